@@ -1,0 +1,1 @@
+"""Hints, rollouts, game reviews and match files."""

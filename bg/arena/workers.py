@@ -1,0 +1,98 @@
+"""Running jobs on several cores. The kernels release the GIL, so threads are enough."""
+
+import collections
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, Generic, Protocol, Self, TypeVar
+
+from bg.errors import InputError, quoted
+
+Result = TypeVar("Result", covariant=True)
+Value = TypeVar("Value")
+MAX_WORKERS = 1024
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def checked_workers(workers: int | None) -> int:
+    """The count itself, or one a core for None."""
+    if workers is None:
+        return available_cores()
+    if not isinstance(workers, int) or not 1 <= workers <= MAX_WORKERS:
+        raise InputError(f"workers must be from 1 to {MAX_WORKERS}, not {quoted(workers)}")
+    return workers
+
+
+class Job(Protocol[Result]):
+    def result(self) -> Result:
+        """Wait for the job, and return or raise what it did."""
+
+
+class Workers:
+    """`count` threads, one of which is the caller's: it runs queued jobs while it waits.
+
+    So the caller can have work of its own, as the learner does, and no core is idle or shared.
+    Jobs must be pure functions of their arguments, since another backend may run them anywhere.
+    """
+
+    def __init__(self, count: int | None = None) -> None:
+        self.count = checked_workers(count)
+        self._queue: collections.deque[_ThreadJob[Any]] = collections.deque()
+        self._pool = ThreadPoolExecutor(max(self.count - 1, 1), thread_name_prefix="gammon")
+
+    def submit(self, function: Callable[..., Value], *args: Any) -> Job[Value]:
+        job = _ThreadJob(self, function, args)
+        self._queue.append(job)
+        if self.count > 1:
+            self._pool.submit(self._run_next)
+        return job
+
+    def map(
+        self, function: Callable[..., Value], calls: Iterable[tuple[Any, ...]]
+    ) -> Iterator[Value]:
+        """Results in order. Only a few jobs are ahead at a time, so `calls` may be endless."""
+        ahead: collections.deque[Job[Value]] = collections.deque()
+        for args in calls:
+            ahead.append(self.submit(function, *args))
+            if len(ahead) > 2 * self.count:
+                yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()
+
+    def close(self) -> None:
+        """Drop the jobs that have not started, and wait for those that have."""
+        self._queue.clear()
+        self._pool.shutdown(cancel_futures=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _run_next(self) -> bool:
+        try:
+            job = self._queue.popleft()
+        except IndexError:
+            return False
+        try:
+            job.future.set_result(job.function(*job.args))
+        except BaseException as error:
+            job.future.set_exception(error)
+            if not isinstance(error, Exception):  # Ctrl-C must not wait its turn
+                raise
+        return True
+
+
+class _ThreadJob(Generic[Value]):
+    def __init__(self, workers: Workers, function: Callable[..., Value], args: tuple[Any, ...]):
+        self.workers, self.function, self.args = workers, function, args
+        self.future: Future[Value] = Future()
+
+    def result(self) -> Value:
+        while not self.future.done() and self.workers._run_next():
+            pass
+        return self.future.result()

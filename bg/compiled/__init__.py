@@ -1,0 +1,1 @@
+"""What the numba kernels are built with: the compiler settings and CPU vectors."""

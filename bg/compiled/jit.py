@@ -1,0 +1,91 @@
+"""The decorators that compile kernels, and their disk cache.
+
+Kernels never allocate: a Python wrapper passes in the arrays to fill. That lets numba drop its
+reference counting, which otherwise doubles the cost of a small call.
+"""
+
+import functools
+import hashlib
+import logging
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+from bg.files import cache_folder
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_PACKAGE = Path(__file__).parent.parent
+_IMPORT = re.compile(r"^from bg\.((?:compiled|engine|evaluation)\.\w+) import", re.MULTILINE)
+
+
+def inline(function: Function) -> Function:
+    """A piece of a kernel. Only compiled code can call it."""
+    return cast(
+        Function, numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+    )
+
+
+def kernel(function: Function) -> Function:
+    """A batch job that Python calls. Other threads run meanwhile."""
+    return _cached(function, nogil=True)
+
+
+def brief_kernel(function: Function) -> Function:
+    """A kernel so short that handing over the GIL would cost more than running it."""
+    return _cached(function, nogil=False)
+
+
+def _cached(function: Function, nogil: bool) -> Function:
+    folder = _kernel_folder(Path(function.__code__.co_filename))
+    usual = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(folder)
+    try:
+        return cast(Function, numba.njit(function, nogil=nogil, cache=bool(folder), **_OPTIONS))
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+@functools.cache
+def _kernel_folder(source: Path) -> Path | None:
+    """Where to cache this file's kernels, or None if that place cannot be written."""
+    root = Path(numba.config.CACHE_DIR or cache_folder() / "kernels")
+    checked = "-checked" if numba.config.BOUNDSCHECK else ""
+    folder = root / f"{source.stem}-{fingerprint(source)}{checked}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return folder if os.access(folder, os.W_OK) else None
+
+
+@functools.cache
+def fingerprint(source: Path) -> str:
+    """A hash of a file and all that it imports. numba alone misses edits to the imports."""
+    text = source.read_text(encoding="utf-8")
+    imported = [_PACKAGE / f"{name.replace('.', '/')}.py" for name in _IMPORT.findall(text)]
+    whole = text + "".join(fingerprint(path) for path in imported)
+    return hashlib.sha256(whole.encode()).hexdigest()[:16]
+
+
+class _FirstCompile(event.Listener):  # type: ignore[misc]
+    """Explains the pause, once."""
+
+    announced = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.announced and started.data["dispatcher"].py_func.__module__.startswith("bg."):
+            self.announced = True
+            logging.getLogger("bg").info("Compiling for this CPU. Later runs start at once.")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstCompile())

@@ -1,0 +1,196 @@
+"""Short fixed-width vectors that live in CPU registers, for use inside kernels.
+
+numba keeps arrays in memory, even tiny ones. A `Vector` is a plain value instead. It takes the
+usual operators lane by lane, with another vector or with a number, and LLVM maps it to whatever
+the CPU has: AVX-512, AVX2, SSE2 or NEON. Nothing here knows about backgammon.
+"""
+
+import operator
+import platform
+from typing import Any, TypeAlias
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.typing import DTypeLike, NDArray
+
+Vector: TypeAlias = Any
+
+_chosen = numba.config.CPU_FEATURES
+_FEATURES = (get_host_cpu_features() if _chosen is None else _chosen).split(",")
+HAS_FLOAT16 = "+f16c" in _FEATURES or platform.machine().lower() in ("arm64", "aarch64")
+HAS_AVX512 = "+avx512f" in _FEATURES
+CACHE_LINE = 64
+
+_I32, _I64 = ir.IntType(32), ir.IntType(64)
+
+
+def aligned_zeros(size: int, dtype: DTypeLike) -> NDArray[Any]:
+    """An array that starts on a cache line, so that no vector load straddles two."""
+    length = size * np.dtype(dtype).itemsize
+    raw = np.zeros(length + CACHE_LINE, np.uint8)
+    start = -raw.__array_interface__["data"][0] % CACHE_LINE
+    return raw[start : start + length].view(dtype)
+
+
+class _VectorType(types.Type):  # type: ignore[misc]
+    def __init__(self, lane: Any, width: int) -> None:
+        self.lane, self.width = lane, width
+        self.is_float = isinstance(lane, types.Float)
+        super().__init__(f"Vector({lane} x {width})")
+
+
+@register_model(_VectorType)
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: _VectorType) -> None:
+        lane = manager.lookup(kind.lane).get_value_type()
+        super().__init__(manager, kind, ir.VectorType(lane, kind.width))
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, start: Any, vector: Any) -> Any:
+    view = context.make_array(kind)(context, builder, array)
+    if context.enable_boundscheck:
+        for index in (start, builder.add(start, _I64(vector.count - 1))):
+            cgutils.do_boundscheck(context, builder, index, view.nitems)
+    return builder.bitcast(builder.gep(view.data, [start]), vector.as_pointer())
+
+
+def _as_vector(context: Any, builder: Any, value: Any, given: Any, kind: _VectorType) -> Any:
+    """A vector as it is, or a number repeated in every lane."""
+    if isinstance(given, _VectorType):
+        return value
+    empty = context.get_value_type(kind)(ir.Undefined)
+    first = builder.insert_element(empty, context.cast(builder, value, given, kind.lane), _I32(0))
+    return builder.shuffle_vector(first, empty, ir.VectorType(_I32, kind.width)(None))
+
+
+@intrinsic(prefer_literal=True)
+def load(_: Any, array: Any, start: Any, width: Any) -> Any:
+    """`array.flat[start : start + width]`, for a constant width.
+
+    numba has no float16, so uint16 stands for it and loads as float32.
+    """
+    if not isinstance(width, types.IntegerLiteral) or array.layout != "C":
+        return None
+    half = array.dtype == types.uint16
+    kind = _VectorType(types.float32 if half else array.dtype, width.literal_value)
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        result = context.get_value_type(kind)
+        stored = ir.VectorType(ir.HalfType(), kind.width) if half else result
+        value = builder.load(_address(context, builder, array, args[0], args[1], stored), align=1)
+        return builder.fpext(value, result) if half else value
+
+    return kind(array, types.int64, width), emit
+
+
+@intrinsic
+def store(_: Any, array: Any, start: Any, vector: Any) -> Any:
+    """`array.flat[start : start + width] = vector`, for lanes of the array's item size."""
+    if array.layout != "C" or array.dtype.bitwidth != vector.lane.bitwidth:
+        return None
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
+        address = _address(context, builder, array, args[0], args[1], args[2].type)
+        builder.store(args[2], address, align=1)
+
+    return types.void(array, types.int64, vector), emit
+
+
+@intrinsic
+def convert(_: Any, vector: Any, dtype: Any) -> Any:
+    """Non-negative integer lanes as wider integers or as floats."""
+    kind = _VectorType(dtype.instance_type, vector.width)
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        widen = builder.uitofp if kind.is_float else builder.zext
+        return widen(args[0], context.get_value_type(kind))
+
+    return kind(vector, dtype), emit
+
+
+@intrinsic
+def bits(_: Any, condition: Any) -> Any:
+    """A comparison's lanes as a mask: bit i is set where lane i is true."""
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        return builder.zext(builder.bitcast(args[0], ir.IntType(condition.width)), _I64)
+
+    return types.int64(condition), emit
+
+
+@intrinsic
+def where(_: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
+    """Lanes of the vector `chosen` where the condition holds, else of `otherwise`."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return builder.select(
+            args[0], args[1], _as_vector(context, builder, args[2], otherwise, chosen)
+        )
+
+    return chosen(condition, chosen, otherwise), emit
+
+
+@intrinsic
+def total(_: Any, vector: Any) -> Any:
+    """The sum of the lanes, by adding halves. The width is a power of two."""
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        add = builder.fadd if vector.is_float else builder.add
+        value, width = args[0], vector.width
+        while width := width // 2:
+            halves = [ir.VectorType(_I32, width)(list(range(i, i + width))) for i in (0, width)]
+            value = add(*(builder.shuffle_vector(value, value, half) for half in halves))
+        return builder.extract_element(value, _I32(0))
+
+    return vector.lane(vector), emit
+
+
+_COMPARISONS = {operator.gt: ">", operator.lt: "<", operator.ne: "!="}
+_ARITHMETIC = {  # Python's operators -> LLVM's instructions for integers and for floats
+    (operator.add, operator.iadd): ("add", "fadd"),
+    (operator.sub, operator.isub): ("sub", "fsub"),
+    (operator.mul, operator.imul): ("mul", "fmul"),
+    (operator.truediv,): (None, "fdiv"),
+    (operator.and_, operator.iand): ("and_", None),
+    (operator.or_, operator.ior): ("or_", None),
+    (operator.rshift,): ("lshr", None),
+}
+
+
+def _define(operation: Any, for_integers: Any, for_floats: Any) -> None:
+    """Teach numba one operator, between two vectors or a vector and a number."""
+    compares = operation in _COMPARISONS
+
+    def signature(left: Any, right: Any) -> Any:
+        kinds = {kind for kind in (left, right) if isinstance(kind, _VectorType)}
+        if len(kinds) != 1:
+            return None
+        kind = kinds.pop()
+        return _VectorType(types.boolean, kind.width) if compares else kind
+
+    def emit(context: Any, builder: Any, call: Any, args: Any) -> Any:
+        kind = next(kind for kind in call.args if isinstance(kind, _VectorType))
+        a, b = (_as_vector(context, builder, args[i], call.args[i], kind) for i in (0, 1))
+        if compares:
+            compare = builder.fcmp_ordered if kind.is_float else builder.icmp_signed
+            return compare(_COMPARISONS[operation], a, b)
+        if kind.is_float:  # "contract" lets a multiply and an add fuse
+            return getattr(builder, for_floats)(a, b, flags=["contract"])
+        return getattr(builder, for_integers)(a, b)
+
+    type_callable(operation)(lambda _: signature)
+    lower_builtin(operation, _VectorType, _VectorType)(emit)
+    lower_builtin(operation, _VectorType, types.Number)(emit)
+    lower_builtin(operation, types.Number, _VectorType)(emit)
+
+
+for _operation in _COMPARISONS:
+    _define(_operation, None, None)
+for _operations, _instructions in _ARITHMETIC.items():
+    for _operation in _operations:
+        _define(_operation, *_instructions)

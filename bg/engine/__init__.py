@@ -1,0 +1,1 @@
+"""The rules: boards, dice, legal plays, position IDs and notation."""

@@ -1,0 +1,162 @@
+"""One position and one play, for people and for programs that take a turn at a time."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from bg.engine import ids
+from bg.engine.board import (
+    BAR,
+    CHECKERS,
+    OFF,
+    ON_ROLL,
+    SIDE_SIZE,
+    START,
+    WAITING,
+    Board,
+    make_board,
+    pips,
+    turned,
+)
+from bg.engine.dice import Dice, checked_dice
+from bg.engine.moves import expand
+from bg.engine.notation import follow_hops, format_steps, read_hops
+from bg.engine.rules import STANDARD, Rules, margins, rules_named
+from bg.engine.turn import Step, Turn
+from bg.errors import PositionError
+
+
+@dataclass(frozen=True, repr=False)
+class Position:
+    """Where the checkers stand, seen from the side on roll. Build one with a class method."""
+
+    _bytes: bytes
+
+    @classmethod
+    def start(cls) -> Self:
+        return cls.from_board(START)
+
+    @classmethod
+    def from_id(cls, text: str) -> Self:
+        """From a GNU Backgammon Position ID, with or without a Match ID."""
+        return cls.from_board(ids.read_position_id(text)[0])
+
+    @classmethod
+    def from_xgid(cls, text: str) -> Self:
+        return cls.from_board(ids.read_xgid(text)[0])
+
+    @classmethod
+    def from_checkers(cls, on_roll: Sequence[int], waiting: Sequence[int]) -> Self:
+        """From each side's checkers on its own points 1 to 24 and then its bar."""
+        return cls.from_board(make_board(on_roll, waiting))
+
+    @classmethod
+    def from_board(cls, board: Board) -> Self:
+        """From an array that the engine made. Its checkers are not counted again."""
+        if board.shape != START.shape or board.dtype != START.dtype:
+            raise PositionError(f"a board is an int8 array of shape {START.shape}")
+        return cls(board.tobytes())
+
+    @property
+    def board(self) -> Board:
+        """A copy of the engine's array."""
+        return np.frombuffer(self._bytes, np.int8).reshape(2, SIDE_SIZE).copy()
+
+    @property
+    def id(self) -> str:
+        return ids.position_id(self.board)
+
+    @property
+    def xgid(self) -> str:
+        return ids.xgid(self.board)
+
+    @property
+    def on_roll(self) -> tuple[int, ...]:
+        """Checkers by that side's own points: 0 is borne off and 25 is the bar."""
+        return tuple(self._bytes[: BAR + 1])
+
+    @property
+    def waiting(self) -> tuple[int, ...]:
+        """The other side's checkers, by its own points."""
+        return tuple(self._bytes[SIDE_SIZE : SIDE_SIZE + BAR + 1])
+
+    @property
+    def pips(self) -> tuple[int, int]:
+        """For the side on roll, then the waiting side."""
+        counts = pips(self.board)
+        return int(counts[ON_ROLL]), int(counts[WAITING])
+
+    @property
+    def is_over(self) -> bool:
+        return CHECKERS in (self._bytes[OFF], self._bytes[SIDE_SIZE + OFF])
+
+    def turned(self) -> Self:
+        """The same checkers with the other side on roll."""
+        return type(self)(self._bytes[SIDE_SIZE:] + self._bytes[:SIDE_SIZE])
+
+    def legal_plays(self, dice: Dice, rules: Rules = STANDARD) -> list["Play"]:
+        """One Play for each distinct result. A turn with no legal move has one, the pass."""
+        dice, rules = self.checked_turn(dice, rules)
+        results = expand(self.board[None], np.array([dice], np.int8), rules).after
+        return [Play(self, dice, Position.from_board(after), rules) for after in results]
+
+    def parse_play(self, text: str, dice: Dice, rules: Rules = STANDARD) -> "Play":
+        """Raises MalformedPlayError, IllegalPlayError or AmbiguousPlayError."""
+        dice, rules = self.checked_turn(dice, rules)
+        turn = follow_hops(Turn.begin(self.board, dice, rules), read_hops(text, dice))
+        return Play(self, dice, Position.from_board(turned(turn.board)), rules)
+
+    def checked_turn(self, dice: Dice, rules: Rules) -> tuple[Dice, Rules]:
+        """The kernels check nothing, so every public way to take a turn comes through here."""
+        if self.is_over:
+            raise PositionError(f"the game is over in position {self.id}")
+        return checked_dice(dice), rules_named(rules)
+
+    def __repr__(self) -> str:
+        return f"Position.from_id({self.id!r})"
+
+
+@dataclass(frozen=True, repr=False)
+class Play:
+    """A whole turn. Plays are equal if they lead from the same position to the same position."""
+
+    before: Position
+    dice: Dice = field(compare=False)
+    after: Position  # with the opponent on roll
+    rules: Rules = field(default=STANDARD, compare=False)
+
+    @property
+    def margin(self) -> int:
+        """0, or 1 to 3 if the play wins a single game, a gammon or a backgammon."""
+        return int(margins(self.after.board[None])[0])
+
+    @property
+    def points(self) -> int:
+        """0, or what the play wins by ending the game."""
+        return self.rules.points_for(self.margin)
+
+    @functools.cached_property
+    def steps(self) -> tuple[Step, ...]:
+        """One way to make the play, a die at a time. A pass has no steps."""
+        turn = Turn.begin(self.before.board, self.dice, self.rules)
+        route = turn.route_to(turned(self.after.board))
+        if route is None:
+            raise PositionError(f"no play of {self.dice} leads from {self.before} to {self.after}")
+        return route.steps
+
+    def __str__(self) -> str:
+        return format_steps(self.steps)
+
+    def __repr__(self) -> str:
+        return f"<Play {self.dice[0]}{self.dice[1]}: {self}>"
+
+
+def read_position(text: str) -> tuple[Position, Dice | None]:
+    """Read `start`, a Position ID, `POSITION:MATCH` or an XGID, and the dice if it has them."""
+    if text.strip().lower() == "start":
+        return Position.start(), None
+    board, dice = ids.read_xgid(text) if ids.is_xgid(text) else ids.read_position_id(text)
+    return Position.from_board(board), dice

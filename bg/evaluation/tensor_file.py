@@ -1,0 +1,56 @@
+"""Versioned, checksummed safetensors files. Models and checkpoints are both stored this way."""
+
+import json
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from bg.errors import InputError, quoted
+from bg.files import read_bytes, write_atomically
+
+
+def write_tensors(
+    path: Path, kind: str, version: int, about: dict[str, Any], tensors: dict[str, NDArray[Any]]
+) -> None:
+    # One key, because safetensors writes several in random order and equal models should be
+    # equal files.
+    header = {"format": kind, "version": version, "checksum": _checksum(tensors), **about}
+    write_atomically(path, safetensors.numpy.save(tensors, {"gammon": json.dumps(header)}))
+
+
+def read_tensors(
+    path: Path, kind: str, version: int, limit: int
+) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+    """What `write_tensors` wrote, if it is whole, of this kind, and no newer than `version`."""
+    data = read_bytes(path, limit)
+    try:
+        length = int.from_bytes(data[:8], "little")
+        about = json.loads(json.loads(data[8 : 8 + length])["__metadata__"]["gammon"])
+        written_as, written_by = about["format"], int(about["version"])
+    except (ValueError, KeyError, TypeError, RecursionError, OverflowError):
+        raise InputError(f"{path} is not a Gammon {kind} file, or is cut short") from None
+    if written_as != kind:
+        raise InputError(f"{path} is a Gammon {quoted(written_as)} file, not a {kind}")
+    if written_by > version:
+        raise InputError(
+            f"{path} has format version {written_by}, from a newer Gammon: upgrade to open it"
+        )
+    try:
+        tensors = safetensors.numpy.load(data)
+    except (safetensors.SafetensorError, KeyError, TypeError):
+        raise InputError(f"{path} is damaged or cut short") from None
+    if about.get("checksum") != _checksum(tensors):
+        raise InputError(f"{path} is damaged: its checksum does not match")
+    return about, tensors
+
+
+def _checksum(tensors: dict[str, NDArray[Any]]) -> int:
+    checksum = 0
+    for name in sorted(tensors):
+        checksum = zlib.crc32(np.ascontiguousarray(tensors[name]).data, checksum)
+    return checksum

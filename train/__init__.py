@@ -1,0 +1,1 @@
+"""Self-play training. The only package that imports torch."""
