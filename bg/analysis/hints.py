@@ -1,0 +1,55 @@
+"""The plays of one roll, from the best to the worst."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bg.engine.dice import Dice
+from bg.engine.position import Play, Position
+from bg.errors import IllegalPlayError
+from bg.evaluation.outcomes import WIN, WIN_BACKGAMMON, WIN_GAMMON, Outcomes
+from bg.evaluation.search import Ranking, Search
+
+
+@dataclass(frozen=True, eq=False)
+class RankedPlay:
+    """A play and its worth to the side that makes it."""
+
+    play: Play
+    outcomes: Outcomes  # the six exclusive chances, which sum to one
+    equity: float
+    loss: float  # equity given up against the best play, never negative
+    plies: int  # how deeply it was judged: a search looks further only at the leading plays
+
+    @property
+    def win(self) -> float:
+        """The chance of winning by any margin."""
+        return float(self.outcomes[WIN : WIN_BACKGAMMON + 1].sum())
+
+    @property
+    def gammon(self) -> float:
+        """The chance of winning a gammon or a backgammon."""
+        return float(self.outcomes[WIN_GAMMON : WIN_BACKGAMMON + 1].sum())
+
+
+def rank_plays(
+    search: Search, position: Position, dice: Dice, include: Play | None = None
+) -> list[RankedPlay]:
+    """Every legal play, best first. `include` is judged at full depth however poor it looks."""
+    dice, rules = position.checked_turn(dice, search.rules)
+    if include is not None and include not in position.legal_plays(dice, rules):
+        raise IllegalPlayError(f"that is no play of {dice[0]}-{dice[1]} in position {position.id}")
+    included = None if include is None else include.after.board[None]
+    ranking = search.rank(position.board[None], np.array([dice], np.int8), included)
+    order = ranking.order().tolist()
+    return [ranked_play(search, ranking, row, order[0], position, dice) for row in order]
+
+
+def ranked_play(
+    search: Search, ranking: Ranking, row: int, best: int, position: Position, dice: Dice
+) -> RankedPlay:
+    """One row of a search's ranking, set against the `best` row of the same turn."""
+    play = Play(position, dice, Position.from_board(ranking.plays.after[row]), search.rules)
+    equity, best_equity = search.rules.equity(ranking.outcomes[[row, best]]).tolist()
+    loss = max(best_equity - equity, 0.0)
+    return RankedPlay(play, ranking.outcomes[row].copy(), equity, loss, int(ranking.plies[row]))
