@@ -1,0 +1,39 @@
+"""The luck of a roll: how much better it was than the average roll, as a judge sees it.
+
+Whatever the judge believes, a roll's luck averages zero over the dice. So taking it from a game's
+result adds no bias, and a good judge takes most of the variance away with it.
+"""
+
+import numpy as np
+
+from bg.arena.statistics import Values
+from bg.engine.board import Boards
+from bg.engine.dice import OPENING_CHANCES, ROLL_CHANCES, Rolls, roll_indices
+from bg.engine.rules import Rules
+from bg.evaluation.pruner import Filter
+from bg.evaluation.search import Lookahead, Search
+from bg.players.base import Player
+from bg.players.network import NetworkPlayer
+
+JUDGE_FILTER = Filter(2, 0.05)  # a judge need not find the best play, only a good one quickly
+# These bots play so fast, and so unlike the judge, that more games beat judging their luck.
+_QUICK_BOTS = {"random", "greedy", "easy", "normal"}
+
+
+def roll_luck(search: Search, boards: Boards, rolls: Rolls, opening: bool) -> Values:
+    """The equity that each roll gained for the side on roll. An opening roll is never a double."""
+    equities = search.rules.equity(Lookahead(search).by_roll(boards)).astype(np.float64)
+    expected = (equities * (OPENING_CHANCES if opening else ROLL_CHANCES)).sum(axis=1)
+    return np.asarray(equities[np.arange(len(boards)), roll_indices(rolls)] - expected)
+
+
+def judge_search(judge: NetworkPlayer, rules: Rules) -> Search:
+    return judge.model.search(rules, judge.plies, JUDGE_FILTER)
+
+
+def luck_pays(a: Player, b: Player) -> bool:
+    """Whether judging luck narrows the interval faster than playing more games would.
+
+    It is a rule, not a timing, so that a seed always gives the same result.
+    """
+    return not {str(a), str(b)} & _QUICK_BOTS

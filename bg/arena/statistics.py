@@ -1,0 +1,57 @@
+"""Means and 95% intervals over pairs of games.
+
+The two games of a pair share their dice, so the pair is the independent unit. Everything here
+works on whole arrays, so one call can judge every measure of a match after each of its pairs.
+"""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Values: TypeAlias = NDArray[np.float64]
+Interval: TypeAlias = tuple[float, float]
+
+Z95 = 1.959964
+# The last axis of an array of sums. With y a pair's total and w its games (2, or 1 for the odd
+# game that ends a match), these are the sums of 1, w, w*w, y, y*w and y*y.
+PAIRS, GAMES, _GAMES_SQUARED, _TOTAL, _TOTAL_BY_GAMES, _TOTAL_SQUARED = range(SUMS := 6)
+
+
+class Estimate(NamedTuple):
+    mean: float
+    error: float  # the standard error
+
+    def ci95(self, low: float = -np.inf, high: float = np.inf) -> Interval:
+        """The 95% interval, cut to the values that are possible."""
+        return max(self.mean - Z95 * self.error, low), min(self.mean + Z95 * self.error, high)
+
+
+def running_sums(totals: Values, games: ArrayLike = 2, before: ArrayLike = 0) -> Values:
+    """The sums after each pair, for totals with the pairs on their first axis.
+
+    Pairs are added strictly in turn, so rounding does not depend on how they came in batches.
+    """
+    y, w = np.broadcast_arrays(totals, games)
+    terms = np.stack([np.ones_like(y), w, w * w, y, y * w, y * y], axis=-1, dtype=np.float64)
+    terms[0] += before
+    return np.cumsum(terms, axis=0, out=terms)
+
+
+def mean_and_error(sums: Values, surprise: ArrayLike) -> tuple[Values, Values]:
+    """The mean per game and its standard error.
+
+    A short or lopsided match may not yet have seen the games that go the other way, and then its
+    own spread is too small, or zero. So, as in Wilson's interval, the spread also counts Z95 ** 2
+    imaginary pairs whose totals are off by `surprise`. They fade as the match grows.
+    """
+    games = np.maximum(sums[..., GAMES], 1)
+    mean = sums[..., _TOTAL] / games
+    spread = (
+        sums[..., _TOTAL_SQUARED]
+        - 2 * mean * sums[..., _TOTAL_BY_GAMES]
+        + mean * mean * sums[..., _GAMES_SQUARED]
+    )
+    pairs = np.maximum(sums[..., PAIRS], 2)
+    spread = np.maximum(spread, 0) * pairs / (pairs - 1) + np.square(np.multiply(Z95, surprise))
+    return mean, np.sqrt(spread) / games

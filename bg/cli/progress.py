@@ -1,0 +1,54 @@
+"""What `match` and `tournament` show while they run, and when they end."""
+
+import json
+from collections.abc import Callable
+from typing import Any, Generic, Protocol, Self, TypeVar
+
+import typer
+
+
+class _Counted(Protocol):
+    @property
+    def games(self) -> int: ...
+
+
+Result = TypeVar("Result", bound=_Counted)
+
+
+class Progress(Generic[Result]):
+    """A bar on a terminal's stderr. It keeps the latest result, so that Ctrl-C can print that."""
+
+    def __init__(
+        self,
+        games: int | None,
+        as_json: Callable[[Result], dict[str, Any]] | None,
+        as_text: Callable[[Result], str],
+    ) -> None:
+        from tqdm import tqdm
+
+        self._as_json, self._as_text = as_json, as_text
+        self._bar = tqdm(total=games, unit=" games", leave=False, disable=None, delay=0.3)
+        self.latest: Result | None = None
+
+    def update(self, result: Result, note: str = "") -> None:
+        self.latest = result
+        self._bar.set_postfix_str(note, refresh=False)
+        self._bar.update(result.games - self._bar.n)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        """Print the result, unless an error ended the run."""
+        self._bar.close()
+        interrupted = kind is KeyboardInterrupt
+        if interrupted:
+            so_far = "This is the result so far." if self.latest else "No game had finished."
+            typer.echo(f"Interrupted. {so_far}", err=True)
+        if self.latest is None or (kind and not interrupted):
+            return
+        if self._as_json:
+            report = {**self._as_json(self.latest), "interrupted": interrupted}
+            print(json.dumps(report, indent=2, allow_nan=False))
+        else:
+            print(self._as_text(self.latest))
