@@ -1,0 +1,179 @@
+"""The layout of a `.mat` file: its games, their players, and which text belongs to which roll.
+
+Exporters agree on little about columns and spacing, so rows are split on dice and keywords.
+Nothing here knows the rules: `mat_reader` replays what this finds.
+"""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from bg.engine.dice import Dice
+from bg.errors import quoted
+
+MAX_LINE = 1000
+DEFAULT_NAMES = ("Left", "Right")
+_BLANK_COLUMN = 10  # this much space after a row's number can only be an empty left column
+
+_HEADER = re.compile(r"\d+[ -]point match", re.IGNORECASE)
+_GAME = re.compile(r"game\s*#?(\d{1,9})(?: of \d+)?\s*:?", re.IGNORECASE)
+_SCORE = re.compile(r":\s*-?\d+\s+")
+_ROW = re.compile(r"\s*(\d{1,9})\)")
+_MOVE = re.compile(r"(?i)(?<![\d/])(?:bar|\d\d?)/(?:off|\d\d?)(?!\d)")
+_RUN_ON = re.compile(r"(?<=\S)\s{3,}([^\s/]+\s+\S+/.*)")
+_VARIATION = re.compile(r';\s*\[Variation "(?!backgammon"|standard"|-?")(.*)"\]', re.IGNORECASE)
+_SET_UP = re.compile(r";\s*set pos", re.IGNORECASE)
+_CELL = re.compile(
+    r"""
+    (?<![\w/(-]) (?P<dice>\d-?\d):
+        (?:\s*illegal\ play\s*\(.*?;\s*\))?  # the brackets hold names, which may hold anything
+    | \b(?:doubles|redoubles|takes|accepts|drops|passes|rejects|beavers|raccoons)\b
+        (?:\s*=+>\s*\d+)?
+    | \b(?:resigns|resigned|wins|losses|loses)\b (?:\s+-?\d+(?![\d:]))?
+        (?:\s+(?:points?|and|the|match|game|single|gammon|backgammon)\b)*
+    | (?P<repeat>(?<=\s\s)\d+\))  # Galaxy numbers its last row twice
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+class Entry(NamedTuple):
+    """One roll and the play written after it."""
+
+    line: int
+    seat: int | None  # None if the layout leaves it to the order of play
+    dice: Dice | None  # None if they cannot be read
+    text: str  # the play, and with unreadable dice whatever stands in their place
+
+
+class Fault(NamedTuple):
+    line: int
+    message: str
+
+
+@dataclass
+class GameText:
+    number: int
+    line: int
+    names: tuple[str, str] | None = None
+    # A Fault stands where text could not be split into rolls, so turns may be missing there.
+    entries: list[Entry | Fault] = field(default_factory=list)
+    last_row: int = 0
+    unsupported: Fault | None = None  # why the game does not begin from the usual position
+
+
+def split_games(text: str) -> list[GameText]:
+    games: list[GameText] = []
+    names = variation = None
+    for line, raw in enumerate(text.split("\n"), 1):
+        row = raw[:MAX_LINE].replace("\ufeff", "").rstrip("\x1a").expandtabs().rstrip()
+        words = row.lstrip()
+        game = games[-1] if games else None
+        if not words:
+            continue
+        if words.startswith(";"):
+            if tag := _VARIATION.match(words):
+                variation = Fault(line, f"{quoted(tag[1])} is not backgammon, so it is left out")
+            elif game and _SET_UP.match(words):
+                game.unsupported = Fault(line, "a game from a set-up position is left out")
+        elif _HEADER.fullmatch(words):
+            if not any(game.names or game.last_row for game in games):
+                games.clear()  # whatever looked like a game was a banner
+            names = None
+        elif title := _GAME.fullmatch(words):
+            games.append(GameText(int(title[1]), line, unsupported=variation))
+            names = None
+        elif not _is_row(row, game) and (found := _names(words)):
+            names = found
+            if game and not game.names and not game.last_row:
+                game.names = names
+        else:
+            if _opens_untitled_game(row, game):
+                game = GameText(game.number + 1 if game else 1, line, names, unsupported=variation)
+                games.append(game)
+            if game:
+                _add_row(game, line, row)
+    return games
+
+
+def _is_row(row: str, game: GameText | None) -> bool:
+    """Whether a line is a row of plays. Straight after a title, `1) x : 0  y : 0` names players."""
+    if game and not game.names and not game.last_row and _names(row):
+        return False
+    return bool(_ROW.match(row))
+
+
+def _names(words: str) -> tuple[str, str] | None:
+    """From `left : 3     right : 0`. A name may hold colons, so the widest gap divides the two."""
+    rest, _, score = words.rpartition(":")
+    gaps = list(_SCORE.finditer(rest + " "))
+    if not gaps or not re.fullmatch(r"\s*-?\d+", score):
+        return None
+    gap = max(gaps, key=lambda gap: len(gap[0]))
+    left, right = (" ".join(name.split()) for name in (rest[: gap.start()], rest[gap.end() :]))
+    return left or DEFAULT_NAMES[0], right or DEFAULT_NAMES[1]
+
+
+def _opens_untitled_game(row: str, game: GameText | None) -> bool:
+    number = _ROW.match(row)
+    if not number or int(number[1]) != 1 or (game and game.last_row <= 1):
+        return False
+    return any(cell["dice"] for cell in _CELL.finditer(row)) and bool(_MOVE.search(row))
+
+
+def _add_row(game: GameText, line: int, row: str) -> None:
+    number = _ROW.match(row)
+    if not number and not _MOVE.search(row):
+        # Outside a numbered row, only text that holds a move can be part of the game.
+        return
+    if number:
+        expected, game.last_row = game.last_row + 1, int(number[1])
+        if game.last_row > expected:
+            game.entries.append(Fault(line, f"row {expected} is missing"))
+    game.entries += _split_row(line, row[number.end() :] if number else row.lstrip())
+
+
+def _split_row(line: int, row: str) -> list[Entry | Fault]:
+    marks = list(_CELL.finditer(row))
+    ends = [*(mark.start() for mark in marks), len(row)]
+    cells: list[Entry | None] = []  # None for a cube action or a result
+    if lead := row[: ends[0]].strip():
+        if not marks and not _MOVE.search(lead):
+            return [Fault(line, f"cannot read the row {quoted(lead)}")]
+        cells += [Entry(line, None, None, text) for text in re.split(r"\s{3,}", lead, maxsplit=1)]
+    for mark, end in zip(marks, ends[1:], strict=True):
+        if mark["dice"]:
+            text = row[mark.end("dice") + 1 : end].strip()
+            dice = int(mark["dice"][0]), int(mark["dice"][-1])
+            if all(1 <= die <= 6 for die in dice):
+                cells.append(Entry(line, None, dice, text))
+            else:
+                cells.append(Entry(line, None, None, row[mark.start() : end].strip()))
+            continue
+        if not mark["repeat"]:
+            cells.append(None)
+        if _MOVE.search(text := row[mark.end() : end].strip()):
+            cells.append(Entry(line, None, None, text))
+    blank_left = len(row) - len(row.lstrip()) >= _BLANK_COLUMN
+    # A right-hand play whose dice are damaged runs on from the left-hand one.
+    only = cells[0] if len(cells) == 1 and not blank_left else None
+    if only and (run_on := _RUN_ON.search(only.text)):
+        cells = [
+            only._replace(text=only.text[: run_on.start()]),
+            Entry(line, None, None, run_on[1]),
+        ]
+    return _seated(cells, blank_left)
+
+
+def _seated(cells: list[Entry | None], blank_left: bool) -> list[Entry | Fault]:
+    if blank_left:
+        seats: tuple[int | None, ...] = (1,)
+    elif len(cells) < 2:
+        seats = ()
+    else:  # after a beaver, the cell beside a cube action can be either side's
+        seats = (0, 1 if cells[0] else None)
+    return [
+        cell._replace(seat=seats[column] if column < len(seats) else None)
+        for column, cell in enumerate(cells)
+        if cell
+    ]
