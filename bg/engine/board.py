@@ -5,6 +5,7 @@ point p is the other side's 25 - p. Slot 0 holds the checkers borne off and slot
 is padded to 32 bytes so that it fills one CPU register. A batch has the shape (n, 2, 32).
 """
 
+import numbers
 from collections.abc import Sequence
 from typing import TypeAlias
 
@@ -33,11 +34,15 @@ def empty_boards(count: int) -> Boards:
     return np.empty((count, 2, SIDE_SIZE), np.int8)
 
 
+def _is_count(count: object) -> bool:
+    return isinstance(count, numbers.Real) and float(count) >= 0 and float(count).is_integer()
+
+
 def make_board(on_roll: Sequence[int], waiting: Sequence[int]) -> Board:
     """A checked board from each side's checkers on its own points 1 to 24 and then its bar."""
     board = np.zeros((2, SIDE_SIZE), np.int8)
     for side, counts in enumerate((on_roll, waiting)):
-        if len(counts) != BAR or any(count < 0 or count != int(count) for count in counts):
+        if len(counts) != BAR or not all(map(_is_count, counts)):
             raise PositionError("a side needs 25 checker counts: points 1 to 24, then the bar")
         checkers = sum(map(int, counts))
         if checkers > CHECKERS:

@@ -5,6 +5,7 @@ one draw to the next, so a game's dice depend only on (seed, game number, turn):
 the worker, or what any player drew.
 """
 
+import itertools
 import numbers
 import re
 import secrets
@@ -30,8 +31,8 @@ MAX_SEED = 2**63 - 1
 
 def checked_dice(dice: Sequence[int]) -> Dice:
     try:
-        first, second = dice
-        if all(isinstance(die, numbers.Integral) and 1 <= int(die) <= 6 for die in dice):
+        first, second = both = tuple(itertools.islice(dice, 3))
+        if all(isinstance(die, numbers.Integral) and 1 <= int(die) <= 6 for die in both):
             return int(first), int(second)
     except (TypeError, ValueError):
         pass

@@ -50,7 +50,7 @@ class Plays(NamedTuple):
 
 
 @inline
-def _sources(mine: Vector, blocked: int, die: int) -> int:
+def step_sources(mine: Vector, blocked: int, die: int) -> int:
     """A mask of the points from which the die can be played."""
     checkers = occupied(mine)
     if checkers >> BAR:
@@ -62,7 +62,8 @@ def _sources(mine: Vector, blocked: int, die: int) -> int:
 
 
 @inline
-def _step(mine: Vector, theirs: Vector, source: int, die: int) -> tuple[Vector, Vector]:
+def take_step(mine: Vector, theirs: Vector, source: int, die: int) -> tuple[Vector, Vector]:
+    """Both sides after one legal step, the mover first."""
     target = max(source - die, OFF)
     hit = target * (occupied(theirs) >> (BAR - target) & 1)
     mine -= load(_ONE_CHECKER, source * SIDE_SIZE, SIDE_SIZE)
@@ -93,35 +94,35 @@ def _write_doubles(
 ) -> int:
     """Steps go from back to front, which reaches each result exactly once."""
     start = end
-    firsts = _sources(mine, blocked, die)
+    firsts = step_sources(mine, blocked, die)
     while firsts:
         first = highest_bit(firsts)
         firsts ^= 1 << first
-        mine1, theirs1 = _step(mine, theirs, first, die)
-        seconds = _sources(mine1, blocked, die)
+        mine1, theirs1 = take_step(mine, theirs, first, die)
+        seconds = step_sources(mine1, blocked, die)
         if not seconds:
             end = write_result(after, end, mine1, theirs1)
         seconds &= up_to(first)
         while seconds:
             second = highest_bit(seconds)
             seconds ^= 1 << second
-            mine2, theirs2 = _step(mine1, theirs1, second, die)
-            thirds = _sources(mine2, blocked, die)
+            mine2, theirs2 = take_step(mine1, theirs1, second, die)
+            thirds = step_sources(mine2, blocked, die)
             if not thirds:
                 end = write_result(after, end, mine2, theirs2)
             thirds &= up_to(second)
             while thirds:
                 third = highest_bit(thirds)
                 thirds ^= 1 << third
-                mine3, theirs3 = _step(mine2, theirs2, third, die)
-                fourths = _sources(mine3, blocked, die)
+                mine3, theirs3 = take_step(mine2, theirs2, third, die)
+                fourths = step_sources(mine3, blocked, die)
                 if not fourths:
                     end = write_result(after, end, mine3, theirs3)
                 fourths &= up_to(third)
                 while fourths:
                     fourth = highest_bit(fourths)
                     fourths ^= 1 << fourth
-                    mine4, theirs4 = _step(mine3, theirs3, fourth, die)
+                    mine4, theirs4 = take_step(mine3, theirs3, fourth, die)
                     end = write_result(after, end, mine4, theirs4)
     return end if end > start else write_result(after, end, mine, theirs)
 
@@ -130,7 +131,7 @@ def _write_doubles(
 def _write_both_dice(
     mine: Vector, theirs: Vector, blocked: int, high: int, low: int, after: Boards, end: int
 ) -> int:
-    by_high, by_low = _sources(mine, blocked, high), _sources(mine, blocked, low)
+    by_high, by_low = step_sources(mine, blocked, high), step_sources(mine, blocked, low)
     firsts = by_high | by_low
     while firsts:
         first = highest_bit(firsts)
@@ -139,12 +140,12 @@ def _write_both_dice(
         for die, other, allowed in ((high, low, by_high), (low, high, by_low)):
             if not allowed >> first & 1:
                 continue
-            mine1, theirs1 = _step(mine, theirs, first, die)
-            seconds = _sources(mine1, blocked, other) & up_to(first)
+            mine1, theirs1 = take_step(mine, theirs, first, die)
+            seconds = step_sources(mine1, blocked, other) & up_to(first)
             while seconds:
                 second = highest_bit(seconds)
                 seconds ^= 1 << second
-                mine2, theirs2 = _step(mine1, theirs1, second, other)
+                mine2, theirs2 = take_step(mine1, theirs1, second, other)
                 # The second order can repeat the first only in these three ways.
                 if die == low and (second in (first, first - die) or second <= high):
                     end = _write_if_new(after, twins, end, mine2, theirs2)
@@ -159,12 +160,12 @@ def _write_one_die(
     end: int,
 ) -> int:  # fmt: skip
     """The plays of the first die that leave no way to play the second."""
-    sources = _sources(mine, blocked, dice[0])
+    sources = step_sources(mine, blocked, dice[0])
     while sources:
         source = highest_bit(sources)
         sources ^= 1 << source
-        mine1, theirs1 = _step(mine, theirs, source, dice[0])
-        if not _sources(mine1, blocked, dice[1]):
+        mine1, theirs1 = take_step(mine, theirs, source, dice[0])
+        if not step_sources(mine1, blocked, dice[1]):
             end = _write_if_new(after, start, end, mine1, theirs1)
     return end
 
@@ -211,10 +212,10 @@ def expand(boards: Boards, rolls: Rolls, rules: Rules) -> Plays:
 @brief_kernel
 def _single_steps(board: Board, die: int, results: Boards) -> int:
     mine, theirs = load_sides(board, 0)
-    sources = _sources(mine, mirrored(made_points(theirs)), die)
+    sources = step_sources(mine, mirrored(made_points(theirs)), die)
     for source in range(1, BAR + 1):
         if sources >> source & 1:
-            mine1, theirs1 = _step(mine, theirs, source, die)
+            mine1, theirs1 = take_step(mine, theirs, source, die)
             write_result(results, source, theirs1, mine1)
     return sources
 

@@ -1,0 +1,89 @@
+"""The bot that moves one die at a time, without planning the next or counting the race."""
+
+import numpy as np
+
+from bg.compiled.bits import count_bits, highest_bit, widen
+from bg.compiled.jit import inline, kernel
+from bg.compiled.vectors import Vector, bits
+from bg.engine.board import (
+    BAR,
+    OFF,
+    POINTS_MASK,
+    SLOTS,
+    Boards,
+    Indices,
+    empty_boards,
+    load_sides,
+    made_points,
+    mirrored,
+    occupied,
+    weighted,
+)
+from bg.engine.dice import Rolls
+from bg.engine.moves import expand, step_sources, take_step, write_result
+from bg.players.base import Player, Turns
+
+# What it likes, and by how much.
+_BORNE_OFF, _MADE_POINT, _OWN_BLOT, _OWN_ON_BAR, _ENEMY_BLOT = 10, 3, -2, -5, 1
+_OFF_THE_BOARD = (_BORNE_OFF * (SLOTS == OFF) + _OWN_ON_BAR * (SLOTS == BAR)).astype(np.int16)
+_NO_STEP = -1000
+
+
+class GreedyPlayer(Player):
+    """Of equally good steps it takes the one with the larger die, then the rearmost."""
+
+    name = "greedy"
+
+    def choose(self, turns: Turns) -> Boards:
+        chosen = empty_boards(len(turns.boards))
+        _choose(turns.boards, turns.rolls, *expand(turns.boards, turns.rolls, turns.rules), chosen)
+        return chosen
+
+
+@inline
+def _blots(side: Vector) -> int:
+    return count_bits(occupied(side) & ~made_points(side) & POINTS_MASK)
+
+
+@inline
+def _liking(mine: Vector, theirs: Vector) -> int:
+    liking = weighted(mine, _OFF_THE_BOARD) + _MADE_POINT * count_bits(made_points(mine))
+    return liking + _OWN_BLOT * _blots(mine) + _ENEMY_BLOT * _blots(theirs)
+
+
+@inline
+def _is_listed(mine: Vector, theirs: Vector, results: Boards, start: int, end: int) -> bool:
+    for row in range(start, end):
+        listed_theirs, listed_mine = load_sides(results, row)
+        if not bits(listed_mine != mine) | bits(listed_theirs != theirs):
+            return True
+    return False
+
+
+@kernel
+def _choose(boards: Boards, rolls: Rolls, legal: Boards, offsets: Indices, chosen: Boards) -> None:
+    for row in range(len(boards)):
+        mine, theirs = load_sides(boards, row)
+        blocked = mirrored(made_points(theirs))
+        first, second = widen(rolls[row, 0]), widen(rolls[row, 1])
+        high, low = max(first, second), min(first, second)
+        for _ in range(4 if high == low else 2):
+            best, best_source, best_die = _NO_STEP, 0, 0
+            for die, other in ((high, low), (low, high)):
+                sources = step_sources(mine, blocked, die)
+                while sources:
+                    source = highest_bit(sources)
+                    sources ^= 1 << source
+                    mine1, theirs1 = take_step(mine, theirs, source, die)
+                    liking = _liking(mine1, theirs1)
+                    # A step may strand the other die only if the rules let the turn end there.
+                    if liking > best and (
+                        step_sources(mine1, blocked, other)
+                        or _is_listed(mine1, theirs1, legal, offsets[row], offsets[row + 1])
+                    ):
+                        best, best_source, best_die = liking, source, die
+            if best == _NO_STEP:
+                break
+            mine, theirs = take_step(mine, theirs, best_source, best_die)
+            high = low = high + low - best_die  # only the other die is left
+        write_result(chosen, row, mine, theirs)
