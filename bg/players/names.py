@@ -10,6 +10,8 @@ from bg.evaluation.model import Model, shipped_model_path
 from bg.evaluation.search import MAX_PLIES
 from bg.players.base import Player
 from bg.players.bots import EasyPlayer, HeuristicPlayer, RandomPlayer
+from bg.players.custom import CustomPlayer
+from bg.players.gnubg import GnubgPlayer
 from bg.players.greedy import GreedyPlayer
 from bg.players.network import NetworkPlayer
 
@@ -19,26 +21,26 @@ BUILT_IN = (*_WITHOUT_LOOKAHEAD, *_HEURISTIC_PLIES, "net", "gnubg")
 
 
 def load_player(name: "str | os.PathLike[str] | Player") -> Player:
-    """The player of that name. A Player is returned as it is."""
-    if isinstance(name, Player):
+    """The player of that name. Any object with a `play` method can stand for its own name."""
+    if isinstance(name, Player) and type(name).choose is not Player.choose:  # batched already
         return name
+    if hasattr(name, "play"):
+        if isinstance(name, type):
+            raise InputError(f"give an instance as the player: {name.__name__}(), with brackets")
+        return CustomPlayer(name)
     name = _text(name)
     base, plies = split_plies(name)
     if base in _HEURISTIC_PLIES:
         return HeuristicPlayer(_HEURISTIC_PLIES[base] if plies is None else plies, name)
     if base == "gnubg":
-        from bg.players.gnubg import GnubgPlayer
-
         return GnubgPlayer(plies or 0, name)
     if base in _WITHOUT_LOOKAHEAD:
         _refuse_plies(name, plies)
         return _WITHOUT_LOOKAHEAD[base]()
     if _names_a_class(base):
-        from bg.players.custom import CustomPlayer
-
         _refuse_plies(name, plies)
         source, _, class_name = base.rpartition(":")
-        return CustomPlayer(source, class_name)
+        return CustomPlayer.load(source, class_name, name)
     return _network(name, BUILT_IN)
 
 

@@ -1,0 +1,158 @@
+"""Finding GNU Backgammon, and talking to one running copy over its socket on localhost."""
+
+import collections
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import threading
+import weakref
+from pathlib import Path
+
+from bg.errors import PlayerError, quoted
+
+INSTALL_HINT = (
+    "GNU Backgammon was not found: install it (on Debian or Ubuntu, `sudo apt install gnubg`;"
+    " elsewhere see https://www.gnu.org/software/gnubg/) and put it on PATH"
+)
+TIMEOUT = 60.0  # seconds, to start or to answer
+_LOCALHOST = "127.0.0.1"
+_TETHER = Path(__file__).with_name("tether.py")
+_PORT_ATTEMPTS = 3
+_MAX_REPLY = 1000
+_LISTENING, _PORT_TAKEN = "Waiting for a connection", "Address already in use"
+_SETTINGS = """\
+set jacoby off
+set evaluation sameasanalysis off
+set evaluation chequerplay type evaluation
+set evaluation chequerplay evaluation plies {plies}
+set evaluation chequerplay evaluation cubeful off
+external localhost:{port}
+"""
+
+
+def find_gnubg() -> Path | None:
+    """The program on PATH, or where an installer puts it without adding to PATH."""
+    usual = ["/usr/games", "/usr/local/games"]
+    for root in ("ProgramFiles(x86)", "ProgramFiles", "LOCALAPPDATA"):
+        usual += [str(Path(os.environ[root], "gnubg"))] if root in os.environ else []
+    for folders in (None, os.pathsep.join(usual)):
+        for name in ("gnubg-cli", "gnubg"):  # on Windows, plain gnubg has no text mode
+            if found := shutil.which(name, path=folders):
+                return Path(found).absolute()
+    return None
+
+
+def require_gnubg() -> Path:
+    if program := find_gnubg():
+        return program
+    raise PlayerError(INSTALL_HINT)
+
+
+class GnubgProcess:
+    """For one thread at a time. After an error it is of no more use."""
+
+    def __init__(self, program: Path, plies: int) -> None:
+        for attempts_left in reversed(range(_PORT_ATTEMPTS)):
+            try:
+                self._start(program, plies)
+                return
+            except PlayerError:  # another program may take the port before gnubg does
+                if not attempts_left or _PORT_TAKEN not in self._last_words():
+                    raise
+
+    def ask(self, line: bytes) -> bytes:
+        """Send one line and return the reply. gnubg drops a second line that comes too soon."""
+        try:
+            self._socket.sendall(line)
+            reply = self._socket.recv(_MAX_REPLY)
+            while 0 < len(reply) < _MAX_REPLY and not reply.endswith(b"\n"):
+                more = self._socket.recv(_MAX_REPLY)
+                reply = more and reply + more
+        except TimeoutError:
+            self.close()
+            raise PlayerError(f"gave no answer in {TIMEOUT:g} seconds") from None
+        except OSError:
+            reply = b""
+        if not reply:
+            raise self._stopped("crashed")
+        return reply
+
+    def close(self) -> None:
+        self._release()
+
+    def _start(self, program: Path, plies: int) -> None:
+        with socket.create_server((_LOCALHOST, 0)) as probe:
+            port = probe.getsockname()[1]
+        settings = _SETTINGS.format(plies=plies, port=port)
+        command = [str(program), "-t", "-q", "-r", "-l", "C", "-s"]
+        # In a group of its own it misses the terminal's Ctrl-C, and so can finish its batch.
+        self._tether = subprocess.Popen(
+            [sys.executable, "-I", "-S", str(_TETHER), settings, *command],
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        self._socket = socket.socket()
+        self._release = weakref.finalize(self, _release, self._tether, self._socket)
+        self._output = _Output(self._tether)
+        try:
+            self._connect(port)
+        except BaseException:
+            self.close()
+            raise
+
+    def _connect(self, port: int) -> None:
+        """Only once gnubg says that it is listening, so as never to reach some other program."""
+        if not self._output.settled.wait(TIMEOUT):
+            raise PlayerError(f"did not start in {TIMEOUT:g} seconds")
+        self._socket.settimeout(TIMEOUT)
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if not self._output.listening or self._socket.connect_ex((_LOCALHOST, port)):
+            raise self._stopped("could not start")
+
+    def _stopped(self, how: str) -> PlayerError:
+        self._output.join(1)  # its exit status is on the way
+        return PlayerError(f"{how} ({quoted(self._last_words(), 200)})")
+
+    def _last_words(self) -> str:
+        return "; ".join(self._output.last_lines.copy())
+
+
+class _Output(threading.Thread):
+    """Reads what gnubg prints, so that it never waits on a full pipe."""
+
+    def __init__(self, tether: "subprocess.Popen[bytes]") -> None:
+        super().__init__(name="gnubg-output", daemon=True)
+        self._tether = tether
+        self.last_lines: collections.deque[str] = collections.deque(maxlen=2)
+        self.listening = False
+        self.settled = threading.Event()  # it is listening, or it never will be
+        self.start()
+
+    def run(self) -> None:
+        assert self._tether.stdout
+        with self._tether.stdout as stream:
+            for raw in stream:
+                line = raw.decode(errors="replace").strip()
+                if _LISTENING in line:
+                    self.listening = True
+                    self.settled.set()
+                if _LISTENING in line or line.startswith("Accepted connection"):
+                    self.last_lines.clear()
+                elif line:
+                    self.last_lines.append(line)
+        self.settled.set()
+
+
+def _release(tether: "subprocess.Popen[bytes]", connection: socket.socket) -> None:
+    assert tether.stdin
+    with contextlib.suppress(OSError), tether.stdin:
+        tether.stdin.write(b"\n")  # closing is not enough if a forked process shares the pipe
+    tether.wait()
+    connection.close()
