@@ -65,8 +65,8 @@ def play_match(
     test = None if sprt is None else Sprt(sprt)
     with contextlib.ExitStack() as stack:
         players = open_player(a, stack), open_player(b, stack)
-        pairing = Pairing(players, seed, rules, choose_judge(players, luck, load_judge(judge)))
-        match = Match(pairing, games, test, on_game)
+        [network] = choose_judges([players], luck, judge)
+        match = Match(Pairing(players, seed, rules, network), games, test, on_game)
         for _ in run_matches([match], borrow_workers(workers, stack)):
             if on_progress:
                 on_progress(match.result)
@@ -81,7 +81,8 @@ def checked_games(games: int) -> int:
 
 def open_player(player: Name | Player, stack: contextlib.ExitStack) -> Player:
     """A player loaded here is closed with the stack. One that the caller made stays open."""
-    return player if isinstance(player, Player) else stack.enter_context(load_player(player))
+    loaded = load_player(player)
+    return loaded if loaded is player else stack.enter_context(loaded)
 
 
 def borrow_workers(workers: int | Workers | None, stack: contextlib.ExitStack) -> Workers:
@@ -89,21 +90,18 @@ def borrow_workers(workers: int | Workers | None, stack: contextlib.ExitStack) -
     return workers if isinstance(workers, Workers) else stack.enter_context(Workers(workers))
 
 
-def choose_judge(
-    players: tuple[Player, Player], luck: bool | None, judge: NetworkPlayer | None
-) -> NetworkPlayer | None:
-    """Who judges these players' luck, if anyone does. Naming a judge asks for luck adjustment."""
-    if luck is None:
-        luck = judge is not None or luck_pays(*players)
-    return (judge or load_network("net")) if luck else None
-
-
-def load_judge(judge: Name | NetworkPlayer | None) -> NetworkPlayer | None:
-    if judge is None or isinstance(judge, NetworkPlayer):
-        return judge
-    if isinstance(judge, Player):
-        raise InputError(f"only a network can judge luck, and {quoted(judge)} is not one")
-    return load_network(judge)
+def choose_judges(
+    meetings: Sequence[tuple[Player, Player]], luck: bool | None, judge: Name | NetworkPlayer | None
+) -> list[NetworkPlayer | None]:
+    """Who judges the luck of each two players, if anyone. To name a judge is to ask for one."""
+    if luck is None and judge is not None:
+        luck = True
+    wanted = [luck_pays(*players) if luck is None else luck for players in meetings]
+    if not any(wanted):
+        return [None] * len(meetings)
+    if not isinstance(judge, NetworkPlayer):
+        judge = load_network("net" if judge is None else judge)
+    return [judge if judged else None for judged in wanted]
 
 
 class Match:

@@ -1,4 +1,4 @@
-"""A match's result as text for people and as JSON for programs."""
+"""Results as text for people and as JSON for programs."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from typing import Any
 from bg.arena.results import MatchResult
 from bg.arena.sprt import ERROR_RATE, Sprt, Verdict
 from bg.arena.statistics import Interval
+from bg.arena.tournament import TournamentResult
 
 
 def match_text(result: MatchResult) -> str:
@@ -26,10 +27,10 @@ def match_text(result: MatchResult) -> str:
         points.append([label, points_text(result.points_per_game, result.ci95)])
     return "\n\n".join(
         [
-            f"{a} against {b}: {count_text(result.games, 'game')},"
+            f"{a} against {b}: {_count(result.games, 'game')},"
             f" {result.rules.name} rules, seed {result.seed}",
-            table_text(rates),
-            table_text(points),
+            _table(rates),
+            _table(points),
             f"Brackets hold 95% intervals. {_conclusion(result)}",
         ]
     )
@@ -54,13 +55,54 @@ def match_json(result: MatchResult) -> dict[str, Any]:
     }
 
 
-def table_text(rows: Sequence[Sequence[str]]) -> str:
-    """Columns of plain text: the first set to the left, and the others to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "   ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip()
-        for row in rows
+def tournament_text(result: TournamentResult) -> str:
+    ranking = result.ranking()
+    labels = [f"{place:>2} {result.entrants[i].name}" for place, i in enumerate(ranking, 1)]
+    ratings = [["", "rating", "games trained"]]
+    cross = [["", *(str(place) for place in range(1, len(ranking) + 1))]]
+    for place, player in enumerate(ranking):
+        rating, training = result.rating(player), result.entrants[player].training
+        trained = f"{training.games:,}" if training else ""
+        ratings.append([labels[place], points_text(rating.mean, rating.ci95()), trained])
+        cross.append([f"{place + 1:>2}", *(_cell(result, player, other) for other in ranking)])
+    if not any(entrant.training for entrant in result.entrants):
+        ratings = [row[:-1] for row in ratings]
+    adjusted = sum(match.adjusted is not None for match in result.matches.values())
+    return "\n\n".join(
+        [
+            f"{len(ranking)} players, {_count(result.games, 'game')},"
+            f" {result.rules.name} rules, seed {result.seed}",
+            _table(ratings),
+            "Points a game for the row against the column:",
+            _table(cross),
+            "A rating is points a game against the field, with its 95% interval in brackets.\n"
+            "A ~ marks a result whose own interval includes zero."
+            f" Matches adjusted for luck: {adjusted} of {len(result.matches)}.",
+        ]
     )
+
+
+def tournament_json(result: TournamentResult) -> dict[str, Any]:
+    """Players come in the order given, and a match names its two by their indices."""
+    return {
+        "games": result.games,
+        "players": [
+            {
+                "name": name,
+                "rating": result.rating(player).mean,
+                "ci95": result.rating(player).ci95(),
+                "training": training and training._asdict(),
+            }
+            for player, (name, training) in enumerate(result.entrants)
+        ],
+        "matches": [
+            {"a": a, "b": b, **match_json(match)}
+            for (a, b), match in result.matches.items()
+            if match.games
+        ],
+        "seed": result.seed,
+        "rules": result.rules.name,
+    }
 
 
 def points_text(mean: float, interval: Interval) -> str:
@@ -69,8 +111,25 @@ def points_text(mean: float, interval: Interval) -> str:
     return f"{mean_text} [{low}, {high}]"
 
 
-def count_text(count: int, noun: str) -> str:
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    """Columns of plain text: the first set to the left, and the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "   ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip()
+        for row in rows
+    )
+
+
+def _count(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _cell(result: TournamentResult, player: int, opponent: int) -> str:
+    if player == opponent or not result.match(player, opponent).games:
+        return "."
+    points = result.points(player, opponent)
+    low, high = points.ci95()
+    return f"{'~' * (low <= 0 <= high)}{points.mean:+z.3f}"
 
 
 def _rate(rate: float, interval: Interval) -> str:

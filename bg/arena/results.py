@@ -10,7 +10,7 @@ from bg.arena.statistics import GAMES, Estimate, Interval, Values, mean_and_erro
 from bg.engine.rules import BACKGAMMON, GAMMON, SINGLE, Rules
 
 # A's points, the same less A's luck, and then each seat's wins by at least each margin.
-RAW, ADJUSTED, _FIRST_RATE, MEASURES = 0, 1, 2, 8
+RAW, ADJUSTED, FIRST_RATE, MEASURES = 0, 1, 2, 8
 _MARGINS = (SINGLE, GAMMON, BACKGAMMON)
 
 
@@ -72,7 +72,7 @@ def surprises(rules: Rules) -> Values:
     """How far one game that goes the other way typically moves each measure."""
     swing = rules.points_for(SINGLE) + rules.points_for(GAMMON)
     # Most of such a swing is luck, which the judge takes out.
-    return np.array([swing, swing / 3] + [1] * (MEASURES - _FIRST_RATE))
+    return np.array([swing, swing / 3] + [1] * (MEASURES - FIRST_RATE))
 
 
 def match_result(
@@ -80,7 +80,7 @@ def match_result(
 ) -> MatchResult:
     means, errors = mean_and_error(sums, surprises(pairing.rules))
     estimates = list(map(Estimate, means.tolist(), errors.tolist()))
-    rates = estimates[_FIRST_RATE:]
+    rates = estimates[FIRST_RATE:]
     a, b = pairing.names
     return MatchResult(
         games=int(sums[RAW, GAMES]),

@@ -28,10 +28,11 @@ class Progress(Generic[Result]):
 
         self._as_json, self._as_text = as_json, as_text
         self._bar = tqdm(total=games, unit=" games", leave=False, disable=None, delay=0.3)
-        self.latest: Result | None = None
+        self._latest: Result | None = None
+        self.printed: Result | None = None
 
     def update(self, result: Result, note: str = "") -> None:
-        self.latest = result
+        self._latest = result
         self._bar.set_postfix_str(note, refresh=False)
         self._bar.update(result.games - self._bar.n)
 
@@ -43,12 +44,13 @@ class Progress(Generic[Result]):
         self._bar.close()
         interrupted = kind is KeyboardInterrupt
         if interrupted:
-            so_far = "This is the result so far." if self.latest else "No game had finished."
+            so_far = "This is the result so far." if self._latest else "No game had finished."
             typer.echo(f"Interrupted. {so_far}", err=True)
-        if self.latest is None or (kind and not interrupted):
+        if self._latest is None or (kind and not interrupted):
             return
         if self._as_json:
-            report = {**self._as_json(self.latest), "interrupted": interrupted}
+            report = {**self._as_json(self._latest), "interrupted": interrupted}
             print(json.dumps(report, indent=2, allow_nan=False))
         else:
-            print(self._as_text(self.latest))
+            print(self._as_text(self._latest))
+        self.printed = self._latest

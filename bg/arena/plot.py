@@ -1,0 +1,79 @@
+"""A tournament's ratings as a picture."""
+
+import io
+from pathlib import Path
+
+from bg.arena.statistics import Z95
+from bg.arena.tournament import TournamentResult
+from bg.errors import GammonError, InputError
+from bg.files import write_atomically
+
+try:
+    import matplotlib
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+except ImportError as error:
+    raise GammonError("a plot needs matplotlib: pip install 'gammon-selfplay[plot]'") from error
+
+FORMATS = (".png", ".svg", ".pdf")
+_RATING = "points a game against the field (95% intervals)"
+
+
+def check_plot_path(path: Path) -> None:
+    """So that a slip shows before the games are played, and not after."""
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(f"cannot draw {path}: its name must end in {', '.join(FORMATS)}")
+    if not path.parent.is_dir() or path.is_dir():
+        raise InputError(f"cannot write {path}: it must be a file in a folder that exists")
+
+
+def save_plot(result: TournamentResult, path: Path) -> None:
+    check_plot_path(path)
+    image = io.BytesIO()
+    tournament_figure(result).savefig(image, format=path.suffix[1:].lower(), dpi=150)
+    write_atomically(path, image.getvalue())
+
+
+def tournament_figure(result: TournamentResult) -> Figure:
+    """Strength over training if there are snapshots among the players, and else a ranking."""
+    with matplotlib.rc_context({"text.parse_math": False}):  # a $ in a name is only a $
+        figure = Figure(figsize=(8, 5), layout="constrained")
+        axes = figure.subplots()
+        axes.grid(alpha=0.3)
+        if sum(entrant.training is not None for entrant in result.entrants) > 1:
+            _draw_training(result, axes)
+        else:
+            _draw_ranking(result, axes)
+            figure.set_figheight(1.5 + 0.35 * len(result.entrants))
+    return figure
+
+
+def _draw_ranking(result: TournamentResult, axes: Axes) -> None:
+    players = result.ranking()[::-1]
+    means, errors = zip(*map(result.rating, players), strict=True)
+    rows = range(len(players))
+    axes.errorbar(means, rows, xerr=[Z95 * error for error in errors], fmt="o", capsize=3)
+    axes.set_yticks(rows, [result.entrants[player].name for player in players])
+    axes.set_xlabel(_RATING)
+
+
+def _draw_training(result: TournamentResult, axes: Axes) -> None:
+    """A curve for each run, and a level line for each other player."""
+    runs: dict[str, list[tuple[int, float, float]]] = {}
+    for player, (name, training) in enumerate(result.entrants):
+        rating = result.rating(player)
+        if training:
+            runs.setdefault(training.run, []).append((training.games, rating.mean, rating.error))
+        else:
+            axes.axhspan(*rating.ci95(), color="grey", alpha=0.15, linewidth=0)
+            axes.axhline(rating.mean, color="grey", linestyle="--", linewidth=1)
+            axes.text(0.01, rating.mean, name, transform=axes.get_yaxis_transform(), va="bottom")
+    curves = []
+    for points in runs.values():
+        games, means, errors = zip(*sorted(points), strict=True)
+        bars = [Z95 * error for error in errors]
+        curves.append(axes.errorbar(games, means, yerr=bars, marker="o", capsize=3))
+    axes.legend(curves, list(runs), loc="lower right")
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.set_xlabel("games of training")
+    axes.set_ylabel(_RATING)
