@@ -9,6 +9,10 @@ class InputError(GammonError, ValueError):
     """A name, number, file or move that cannot be used."""
 
 
+class NewerFormatError(InputError):
+    """A file that a later version of Gammon wrote."""
+
+
 class PositionError(InputError):
     """An ID or board that is no backgammon position."""
 
@@ -27,6 +31,10 @@ class AmbiguousPlayError(InputError):
 
 class PlayerError(GammonError, RuntimeError):
     """A player crashed, hung or broke the rules."""
+
+
+class TrainingError(GammonError, RuntimeError):
+    """A training run cannot go on. Its last checkpoint is still good."""
 
 
 def quoted(text: object, limit: int = 60) -> str:

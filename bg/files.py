@@ -2,6 +2,8 @@
 
 import codecs
 import os
+import shlex
+import subprocess
 import uuid
 from pathlib import Path
 
@@ -13,6 +15,11 @@ from bg.errors import InputError
 def cache_folder() -> Path:
     """Holds only what can be computed again."""
     return platformdirs.user_cache_path("gammon", appauthor=False)
+
+
+def shell_word(path: Path) -> str:
+    """A path as it must be typed in a command."""
+    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
 
 
 def read_bytes(path: Path, limit: int) -> bytes:

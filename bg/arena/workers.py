@@ -1,6 +1,7 @@
 """Running jobs on several cores. The kernels release the GIL, so threads are enough."""
 
 import collections
+import contextlib
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -30,6 +31,9 @@ class Job(Protocol[Result]):
     def result(self) -> Result:
         """Wait for the job, and return or raise what it did."""
 
+    def cancel(self) -> None:
+        """Say that the result is not wanted. A job that has started may still finish."""
+
 
 class Workers:
     """`count` threads, one of which is the caller's: it runs queued jobs while it waits.
@@ -55,12 +59,16 @@ class Workers:
     ) -> Iterator[Value]:
         """Results in order. Only a few jobs are ahead at a time, so `calls` may be endless."""
         ahead: collections.deque[Job[Value]] = collections.deque()
-        for args in calls:
-            ahead.append(self.submit(function, *args))
-            if len(ahead) > 2 * self.count:
+        try:
+            for args in calls:
+                ahead.append(self.submit(function, *args))
+                if len(ahead) > 2 * self.count:
+                    yield ahead.popleft().result()
+            while ahead:
                 yield ahead.popleft().result()
-        while ahead:
-            yield ahead.popleft().result()
+        finally:
+            for job in ahead:
+                job.cancel()
 
     def close(self) -> None:
         """Drop the jobs that have not started, and wait for those that have."""
@@ -96,3 +104,7 @@ class _ThreadJob(Generic[Value]):
         while not self.future.done() and self.workers._run_next():
             pass
         return self.future.result()
+
+    def cancel(self) -> None:
+        with contextlib.suppress(ValueError):
+            self.workers._queue.remove(self)

@@ -70,7 +70,7 @@ def in_table(boards: Boards) -> NDArray[np.bool_]:
 
 def mean_rolls(boards: Boards, side: int) -> NDArray[np.float32]:
     """The rolls that a side needs on average to bear off. It must have everyone home."""
-    return table()[_indices(boards, side), _MEAN_LAST]
+    return np.asarray(table()[_indices(boards, side), _MEAN_LAST])
 
 
 @functools.cache

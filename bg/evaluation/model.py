@@ -13,6 +13,7 @@ from bg.errors import InputError, quoted
 from bg.evaluation import pruner
 from bg.evaluation.bearoff import WithBearoff
 from bg.evaluation.features import ENCODINGS, RAW, Encoding
+from bg.evaluation.limits import MAX_HIDDEN_LAYERS, MAX_MODEL_BYTES, MAX_WEIGHT, MAX_WIDTH
 from bg.evaluation.network import ACTIVATIONS, Activation, Floats, Layer, Network
 from bg.evaluation.outcomes import OUTCOMES, Evaluator
 from bg.evaluation.pruner import Filter, Pruner
@@ -21,10 +22,6 @@ from bg.evaluation.tensor_file import read_tensors, write_tensors
 
 FORMAT_VERSION = 1
 MODEL_NAME = "model.safetensors"  # in a run folder
-MAX_FILE_SIZE = 200_000_000
-MAX_WIDTH = 4096
-MAX_HIDDEN_LAYERS = 8
-MAX_WEIGHT = 60_000  # the kernel holds weights as float16
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +42,10 @@ class Model:
     def hidden(self) -> list[int]:
         return [len(layer.bias) for layer in self.layers[:-1]]
 
+    @property
+    def has_pruner(self) -> bool:
+        return "pruner.output.weight" in self.tensors
+
     @functools.cached_property
     def network(self) -> Network:
         return Network(self.encoding, self.activation, self.layers)
@@ -56,7 +57,7 @@ class Model:
 
     @functools.cached_property
     def pruner(self) -> Pruner | None:
-        if "pruner.output.weight" not in self.tensors:
+        if not self.has_pruner:
             return None
         return Pruner(self._layer("pruner.hidden"), self.tensors["pruner.output.weight"][0])
 
@@ -81,7 +82,7 @@ class Model:
             if not (path / MODEL_NAME).exists():
                 raise InputError(f"{path} is not a run folder: it has no {MODEL_NAME}")
             path = path / MODEL_NAME
-        about, tensors = read_tensors(path, "model", FORMAT_VERSION, MAX_FILE_SIZE)
+        about, tensors = read_tensors(path, "model", FORMAT_VERSION, MAX_MODEL_BYTES)
         inputs, activation, recipe = (about.get(key) for key in ("inputs", "activation", "recipe"))
         if inputs not in list(ENCODINGS):
             raise InputError(f"{path} uses the inputs {quoted(inputs)}, which this Gammon lacks")
@@ -106,7 +107,7 @@ class Model:
         for index, width in enumerate(widths[1:]):
             shapes[f"layers.{index}.weight"] = (width, widths[index])
             shapes[f"layers.{index}.bias"] = (width,)
-        if "pruner.output.weight" in self.tensors:
+        if self.has_pruner:
             shapes["pruner.hidden.weight"] = (pruner.UNITS, RAW.size)
             shapes["pruner.hidden.bias"] = (pruner.UNITS,)
             shapes["pruner.output.weight"] = (1, pruner.UNITS)

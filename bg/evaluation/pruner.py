@@ -30,6 +30,7 @@ from bg.evaluation.features import RAW
 from bg.evaluation.network import Floats, Layer
 
 UNITS = 64
+TEMPERATURE = 0.03  # the equity that one unit of its output stands for
 _STACKS = CHECKERS + 1  # the heights that a slot can have
 
 
@@ -46,7 +47,7 @@ class Pruner:
         empty, stacks = _inputs_by_stack()
         self._table = aligned_zeros((len(stacks) + 2) * UNITS, np.float32).reshape(-1, UNITS)
         self._table[:-2] = stacks @ hidden.weight.T
-        self._table[-2:] = hidden.bias + hidden.weight @ empty, output
+        self._table[-2:] = hidden.bias + hidden.weight @ empty, output * TEMPERATURE
 
     def shortlist(self, boards: Boards, rolls: Rolls, rules: Rules, keep: Filter) -> Plays:
         """Like `expand`, with only the most promising results of each turn, the best first."""

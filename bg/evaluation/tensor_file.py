@@ -10,7 +10,7 @@ import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from bg.errors import InputError, quoted
+from bg.errors import InputError, NewerFormatError, quoted
 from bg.files import read_bytes, write_atomically
 
 
@@ -37,7 +37,7 @@ def read_tensors(
     if written_as != kind:
         raise InputError(f"{path} is a Gammon {quoted(written_as)} file, not a {kind}")
     if written_by > version:
-        raise InputError(
+        raise NewerFormatError(
             f"{path} has format version {written_by}, from a newer Gammon: upgrade to open it"
         )
     try:

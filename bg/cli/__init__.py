@@ -1,0 +1,62 @@
+"""The `gammon` command. Each module is one command, and imports the heavy parts inside it."""
+
+import io
+import logging
+import sys
+
+import typer
+
+from bg.cli import hint, leaderboard, match, play, review, tournament, train
+from bg.cli.options import RayCommand
+from bg.errors import GammonError
+
+INTERRUPTED = 130
+
+app = typer.Typer(
+    name="gammon",
+    help="Train a backgammon network by self-play, match it against bots, and play it.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command(cls=RayCommand)(train.train)
+app.command(cls=RayCommand)(match.match)
+app.command(cls=RayCommand)(tournament.tournament)
+app.command()(play.play)
+app.command()(leaderboard.leaderboard)
+app.command()(hint.hint)
+app.command()(review.review)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a name must not crash an ASCII console
+            stream.reconfigure(errors="backslashreplace")
+    _show_notices()
+    try:
+        status = app(sys.argv[1:] or ["--help"], prog_name="gammon", standalone_mode=False)
+    except (KeyboardInterrupt, typer.Abort):
+        status = INTERRUPTED
+    except GammonError as error:
+        status = _fail(str(error), 1)
+    except OSError as error:
+        status = _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+    except Exception as error:
+        # typer's usage errors: it has moved their classes between releases, but not this method.
+        if not hasattr(error, "format_message"):
+            raise
+        status = _fail(error.format_message(), 2)
+    sys.exit(status)
+
+
+def _fail(message: str, status: int) -> int:
+    print("gammon:", " ".join(message.splitlines()), file=sys.stderr)
+    return status
+
+
+def _show_notices() -> None:
+    """The library logs notices, such as the first compile. A command shows them."""
+    logger = logging.getLogger("bg")
+    logger.setLevel(logging.INFO)
+    logger.addHandler(logging.StreamHandler())

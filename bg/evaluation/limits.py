@@ -1,0 +1,6 @@
+"""The largest network that is accepted. Apart from the model, so that configs load without numba."""
+
+MAX_WIDTH = 2048
+MAX_HIDDEN_LAYERS = 8
+MAX_MODEL_BYTES = 200_000_000
+MAX_WEIGHT = 60_000  # the kernel holds weights as float16

@@ -1,0 +1,150 @@
+"""What a training run is told to do: its settings, their ranges and their defaults."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from bg.errors import InputError
+from bg.evaluation.limits import MAX_HIDDEN_LAYERS, MAX_WIDTH
+
+FORMAT_VERSION = 1
+MAX_GAMES = 10**12
+MAX_MINUTES = 10**6
+MAX_REPLAY = 4_000_000
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Widths = Annotated[
+    list[Annotated[int, Field(ge=1, le=MAX_WIDTH)]],
+    Field(min_length=1, max_length=MAX_HIDDEN_LAYERS),
+]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+    def as_table(self) -> dict[str, Any]:
+        """The settings as they are written in TOML."""
+        return self.model_dump(by_alias=True, exclude_none=True)
+
+
+class NetworkSettings(Settings):
+    inputs: Literal["extended", "raw"] = "extended"
+    hidden: Widths = [256, 128, 64]
+    activation: Literal["relu2", "relu", "sigmoid"] = "relu2"
+    pruner: bool = True
+
+
+class Stage(Settings):
+    """docs/training.md explains each setting."""
+
+    kind: Literal["sampled", "exact"] = "sampled"
+    games: int = Field(default=100_000, ge=0, le=MAX_GAMES)
+    minutes: float | None = Field(default=None, ge=0, le=MAX_MINUTES)
+    grow_to: Widths | None = None
+
+    # Self-play
+    round: int = Field(default=512, ge=1, le=16_384)
+    plays: int = Field(default=4, ge=1, le=64)
+    explore: Share = 0.0
+    races: Share = 1.0
+    varied: Share = 0.0
+    averaging: float = Field(default=0.0, ge=0, le=0.999)
+
+    # Targets
+    lambda_: Share = Field(default=0.6, alias="lambda")
+    replies: int = Field(default=2, ge=1, le=64)
+    within: float = Field(default=0.12, ge=0, le=6)
+    positions: float = Field(default=1.0, ge=0.01, le=1)
+    lessons: Share = 0.06
+
+    # Learning
+    optimiser: Literal["muon", "adam", "sgd"] = "muon"
+    rate: float = Field(default=0.004, gt=0, le=100)
+    schedule: Literal["linear", "cosine", "constant"] = "linear"
+    final_rate: float = Field(default=0.0, ge=0, le=100)
+    momentum: float = Field(default=0.9, ge=0, le=0.999)
+    weight_decay: Share = 0.01
+    equity_loss: float = Field(default=0.0, ge=0, le=100)
+    batch: int = Field(default=2048, ge=1, le=32_768)
+    replay: int = Field(default=65_536, ge=1, le=MAX_REPLAY)
+    reuse: float = Field(default=1.0, gt=0, le=100)
+
+    @property
+    def cost(self) -> float:
+        """Roughly the stage's time, in units of one sampled game."""
+        return self.games * (1 + 7 * self.positions if self.kind == "exact" else 1)
+
+
+class MonitorSettings(Settings):
+    opponent: str = "normal"
+    games: int = Field(default=400, ge=0, le=10**6)
+    checks: int = Field(default=8, ge=1, le=1000)
+    final_opponent: str = "expert"
+    final_games: int = Field(default=1000, ge=0, le=10**7)
+
+
+class Config(Settings):
+    version: int = Field(default=FORMAT_VERSION, ge=1, le=FORMAT_VERSION)
+    seed: int = Field(default=1, ge=0, le=2**63 - 1)
+    rules: Literal["standard", "casual"] = "standard"
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    learner_threads: int = Field(default=1, ge=1, le=256)
+    network: NetworkSettings = NetworkSettings()
+    monitor: MonitorSettings = MonitorSettings()
+    stages: list[Stage] = Field(default=[Stage()], min_length=1, max_length=1000)
+
+    @model_validator(mode="after")
+    def _check_stages(self) -> Self:
+        if not any(
+            stage.games if stage.minutes is None else stage.minutes for stage in self.stages
+        ):
+            raise ValueError("stages: every stage has 0 games, so there is nothing to train")
+        for number, stage in enumerate(self.stages):
+            if stage.grow_to and len(stage.grow_to) != len(self.network.hidden):
+                raise ValueError(
+                    f"stages.{number}.grow_to must have as many layers as network.hidden"
+                )
+        return self
+
+    @property
+    def games(self) -> int:
+        return sum(stage.games for stage in self.stages)
+
+    @property
+    def minutes(self) -> float | None:
+        """The run's length, if the clock decides it."""
+        timed = [stage.minutes for stage in self.stages if stage.minutes is not None]
+        return sum(timed) if len(timed) == len(self.stages) else None
+
+    def scaled(self, games: int | None, minutes: float | None) -> Self:
+        """The same stages in the same proportions, at another total length."""
+        check_length(games, minutes)
+        if games is None and minutes is None:
+            return self
+        if not self.games:
+            raise InputError("the stages have no games to scale: give each stage its games")
+        stages, before = [], 0
+        for stage in self.stages:
+            if games is not None:
+                share = (before + stage.games) * games // self.games - before * games // self.games
+                stages.append(stage.model_copy(update={"games": share, "minutes": None}))
+            elif minutes is not None:
+                time = minutes * stage.cost / sum(stage.cost for stage in self.stages)
+                stages.append(stage.model_copy(update={"minutes": time}))
+            before += stage.games
+        return self.model_copy(update={"stages": stages})
+
+    def extended(self, games: int | None, minutes: float | None) -> Self:
+        """With the last stage run once more, for this long."""
+        last = self.stages[-1]
+        more = last.model_copy(update={"games": games or last.games, "minutes": minutes})
+        return self.model_copy(update={"stages": [*self.stages, more]})
+
+
+def check_length(games: int | None, minutes: float | None) -> None:
+    if games is not None and minutes is not None:
+        raise InputError("give --games or --minutes, not both")
+    if games is not None and not (isinstance(games, int) and 1 <= games <= MAX_GAMES):
+        raise InputError(f"games must be a whole number from 1 to {MAX_GAMES:,}, not {games}")
+    if minutes is not None and not 0 < minutes <= MAX_MINUTES:
+        raise InputError(f"minutes must be above 0 and at most {MAX_MINUTES:,}, not {minutes}")

@@ -1,0 +1,193 @@
+"""Reading a config from a preset or a file, with `--set` on top, and saying what is wrong."""
+
+import difflib
+import os
+import tomllib
+from collections.abc import Iterable, Mapping
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import pydantic
+
+from bg.errors import InputError, quoted
+from bg.files import read_text
+from bg.train.config import (
+    FORMAT_VERSION,
+    Config,
+    MonitorSettings,
+    NetworkSettings,
+    Settings,
+    Stage,
+)
+
+MAX_CONFIG_BYTES = 1_000_000
+# A key given without its table belongs to the first of these that has it.
+_TABLES: dict[str, type[Settings]] = {
+    "": Config,
+    "stages": Stage,
+    "network": NetworkSettings,
+    "monitor": MonitorSettings,
+}
+_TYPE_NAMES = {
+    "integer": "a whole number",
+    "number": "a number",
+    "boolean": "true or false",
+    "string": "text",
+}
+
+
+def presets() -> dict[str, Path]:
+    folder = Path(str(resources.files("bg.configs")))
+    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
+
+
+def load_config(
+    source: "str | os.PathLike[str] | Config" = "quick", settings: Mapping[str, Any] | None = None
+) -> Config:
+    """A preset's name or a TOML file, with settings such as `{"stages.0.lambda": 0.8}` changed."""
+    if isinstance(source, Config):
+        table, where = source.as_table(), ""
+    else:
+        path = _find(os.fspath(source))
+        table, where = _read_table(path), f"{path}: "
+    config = _validated(table, where)
+    if not settings:
+        return config
+    table = config.as_table()
+    for key, value in settings.items():
+        _set(table, key, list(value) if isinstance(value, tuple) else value)
+    return _validated(table, "")
+
+
+def parse_settings(assignments: Iterable[str]) -> dict[str, Any]:
+    """Read `KEY=VALUE` texts. A value is TOML, but a word needs no quotes nor a list brackets."""
+    settings = {}
+    for assignment in assignments:
+        key, equals, text = (part.strip() for part in assignment.partition("="))
+        if not key or not equals:
+            raise InputError(f"--set takes KEY=VALUE, such as lambda=0.7, not {quoted(assignment)}")
+        is_list = key.endswith(("hidden", "grow_to")) and not text.startswith("[")
+        try:
+            value = tomllib.loads(f"value = [{text}]" if is_list else f"value = {text}")["value"]
+        except (ValueError, RecursionError):
+            value = {"true": True, "false": False}.get(text.lower(), _number_or_text(text))
+        settings.pop(key, None)  # the last one given wins, and is applied last
+        settings[key] = value
+    return settings
+
+
+def _number_or_text(text: str) -> float | str:
+    try:
+        return float(text)  # such as ".5", which TOML refuses
+    except ValueError:
+        return text
+
+
+def _find(name: str) -> Path:
+    known = presets()
+    if name in known:
+        return known[name]
+    path = Path(name).expanduser()
+    if not path.exists() and not path.suffix and len(path.parts) <= 1:
+        raise InputError(
+            f"no preset or file {quoted(name)}{_suggestion(name, known)}"
+            f" (the presets are {', '.join(known)})"
+        )
+    return path
+
+
+def _read_table(path: Path) -> dict[str, Any]:
+    text = read_text(path, MAX_CONFIG_BYTES)
+    try:
+        table = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
+    version = table.get("version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise InputError(f"{path} has version {version}, from a newer Gammon: upgrade to open it")
+    return table
+
+
+def _keys(table: str) -> list[str]:
+    return [field.alias or name for name, field in _TABLES[table].model_fields.items()]
+
+
+def _set(table: dict[str, Any], key: str, value: Any) -> None:
+    """`stages.1.rate` sets one stage's rate. `stages.rate`, or just `rate`, sets them all."""
+    *path, name = key.replace("[", ".").replace("]", "").split(".")
+    path = path or [next((owner for owner in _TABLES if name in _keys(owner)), "")]
+    match path:
+        case [""]:
+            targets = [table]
+        case ["network" | "monitor" as owner] if isinstance(table[owner], dict):
+            targets = [table[owner]]
+        case ["stages", *number] if isinstance(stages := table["stages"], list):
+            numbers = [[str(index)] for index in range(len(stages))]
+            if number and number not in numbers:
+                raise InputError(f"{quoted(key)}: the stages are numbered 0 to {len(stages) - 1}")
+            targets = [stages[numbers.index(number)]] if number else stages
+        case _:
+            raise InputError(_unknown(key, name))
+    for target in targets:
+        if isinstance(target, dict):  # anything else is reported when the table is checked
+            target[name] = value
+
+
+def _validated(table: dict[str, Any], where: str) -> Config:
+    try:
+        return Config.model_validate(_whole_numbers(table))
+    except pydantic.ValidationError as failure:
+        error = failure.errors()[0]
+    key = ".".join(map(str, error["loc"]))
+    if error["type"] == "extra_forbidden":
+        raise InputError(where + _unknown(key, str(error["loc"][-1])))
+    if not key:
+        raise InputError(where + str(error["ctx"]["error"]))
+    allowed = _allowed(error["loc"])
+    raise InputError(f"{where}{key} must be {allowed}, not {quoted(error['input'])}")
+
+
+def _whole_numbers(value: Any) -> Any:
+    """People write a million games as 1e6."""
+    if isinstance(value, dict):
+        return {key: _whole_numbers(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_whole_numbers(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _unknown(key: str, name: str) -> str:
+    owners = {known: owner for owner in reversed(_TABLES) for known in _keys(owner)}
+    table = key.partition(".")[0]
+    owners |= dict.fromkeys(_keys(table), table) if table in _TABLES else {}
+    aliases = {"lr": "rate", "learning_rate": "rate", "batch_size": "batch", "lam": "lambda"}
+    close = difflib.get_close_matches(aliases.get(name, name.lower()), owners, n=1, cutoff=0.5)
+    hint = f": did you mean {f'{owners[close[0]]}.{close[0]}'.lstrip('.')}?" if close else ""
+    return f"unknown setting {quoted(key)}{hint}"
+
+
+def _suggestion(word: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(word.lower(), list(known), n=1)
+    return f": did you mean {close[0]}?" if close else ""
+
+
+def _allowed(location: tuple[int | str, ...]) -> str:
+    """What may stand at a place in the config, in words, from its schema."""
+    schema = whole = Config.model_json_schema()
+    for part in location:
+        schema = schema["items"] if isinstance(part, int) else schema["properties"][part]
+        schema = schema.get("anyOf", [schema])[0]
+        if "$ref" in schema:
+            schema = whole["$defs"][schema["$ref"].rpartition("/")[2]]
+    if "enum" in schema:
+        return "one of " + ", ".join(schema["enum"])
+    if schema["type"] == "array":
+        items = "tables, each under [[stages]]" if location == ("stages",) else "layer widths"
+        return f"a list of {schema['minItems']} to {schema['maxItems']} {items}"
+    kind = _TYPE_NAMES.get(schema["type"], "a table")
+    if "exclusiveMinimum" in schema:
+        return f"{kind} above {schema['exclusiveMinimum']:,} and at most {schema['maximum']:,}"
+    if "minimum" in schema:
+        return f"{kind} from {schema['minimum']:,} to {schema['maximum']:,}"
+    return kind

@@ -1,0 +1,152 @@
+"""A run folder. Nothing here imports numba or torch, so a new run is on disk at once."""
+
+import contextlib
+import itertools
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import filelock
+import tomli_w
+
+from bg.errors import InputError
+from bg.files import write_atomically
+from bg.train.config import Config
+from bg.train.config_file import load_config
+
+if TYPE_CHECKING:
+    from bg.evaluation.model import Model
+
+MAX_SNAPSHOTS = 32
+_LOCK = ".lock"
+
+
+class Run:
+    """A training run on disk. Wherever a player is named, a Run or its folder will do."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder).expanduser()
+        self.model_path = self.folder / "model.safetensors"
+        self.config_path = self.folder / "config.toml"
+        self.metrics_path = self.folder / "metrics.jsonl"
+        self.init_path = self.folder / "init.safetensors"
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.folder)!r})"
+
+    @property
+    def config(self) -> Config:
+        self._check_is_run()
+        return load_config(self.config_path)
+
+    def metrics(self) -> list[dict[str, Any]]:
+        """The rows of metrics.jsonl, oldest first."""
+        self._check_is_run()
+        if not self.metrics_path.exists():
+            return []
+        rows = []
+        for line in self.metrics_path.read_bytes().splitlines():
+            with contextlib.suppress(ValueError):  # a kill can cut the last line short
+                rows.append(json.loads(line))
+        return rows
+
+    def snapshots(self) -> list[Path]:
+        """Models from along the way, oldest first."""
+        return sorted((self.folder / "snapshots").glob("games-*[0-9].safetensors"), key=_games_of)
+
+    def _check_is_run(self) -> None:
+        if not self.config_path.is_file():
+            raise InputError(f"{self.folder} is not a run folder: it has no config.toml")
+
+
+class RunWriter(Run):
+    """The one process that may change a run."""
+
+    @classmethod
+    def unused(cls, name: str) -> Self:
+        """`runs/NAME`, or with the first number after it that is free."""
+        for number in itertools.count(1):
+            folder = Path("runs") / (name if number == 1 else f"{name}-{number}")
+            with contextlib.suppress(FileExistsError):
+                folder.parent.mkdir(exist_ok=True)
+                folder.mkdir()
+                return cls(folder)
+            if not folder.parent.is_dir():
+                break
+        raise InputError("runs is not a folder: say where the run goes with --out")
+
+    @contextlib.contextmanager
+    def created(self, config: Config, init: "Model | None") -> Iterator[None]:
+        """Make the run and hold its lock."""
+        existed = self.folder.exists()
+        if existed and not self.folder.is_dir():
+            raise InputError(f"{self.folder} is a file, and a run needs a folder")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self._check_unused()
+        with self._locked():
+            self._check_unused()
+            if init:
+                init.save(self.init_path)
+            self.write_config(config)
+            yield
+
+    @contextlib.contextmanager
+    def reopened(self) -> Iterator[None]:
+        """Hold the lock of a run that exists."""
+        self._check_is_run()
+        with self._locked():
+            for draft in self.folder.rglob(".*.tmp"):  # left by a kill in mid-write
+                draft.unlink()
+            yield
+
+    def discard_if_unstarted(self) -> None:
+        """A run that was refused before its first game must not block its folder."""
+        if not self.metrics_path.exists():
+            self.config_path.unlink()
+            self.init_path.unlink(missing_ok=True)
+
+    def write_config(self, config: Config) -> None:
+        write_atomically(self.config_path, tomli_w.dumps(config.as_table()).encode())
+
+    def add_snapshot(self, model: "Model", games: int) -> None:
+        (self.folder / "snapshots").mkdir(exist_ok=True)
+        model.save(self.folder / "snapshots" / f"games-{games:09d}.safetensors")
+        paths = self.snapshots()
+        if len(paths) > MAX_SNAPSHOTS:  # drop the one whose neighbours are most alike
+            ages = [_games_of(path) + 1 for path in paths]
+            paths[min(range(1, len(paths) - 1), key=lambda i: ages[i + 1] / ages[i - 1])].unlink()
+
+    def drop_snapshots_after(self, games: int) -> None:
+        for path in self.snapshots():
+            if _games_of(path) > games:
+                path.unlink()
+
+    def _check_unused(self) -> None:
+        if self.config_path.exists():
+            raise InputError(
+                f"{self.folder} already holds a run: continue it with --resume, or choose another --out"
+            )
+        if any(not path.name.startswith(".") for path in self.folder.iterdir()):
+            raise InputError(f"{self.folder} is not empty: choose another --out")
+
+    @contextlib.contextmanager
+    def _locked(self) -> Iterator[None]:
+        lock = filelock.FileLock(self.folder / _LOCK, timeout=0)
+        try:
+            lock.acquire()
+        except filelock.Timeout:
+            raise InputError(f"another trainer is running in {self.folder}") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def _games_of(snapshot: Path) -> int:
+    digits = snapshot.stem.removeprefix("games-")
+    return int(digits) if digits.isdecimal() else 0

@@ -1,0 +1,89 @@
+"""Setting a trainer up on a run folder, and taking it down however it ends."""
+
+import contextlib
+import signal
+import threading
+from collections.abc import Iterator
+
+from bg.arena.backends import open_workers
+from bg.errors import InputError, TrainingError
+from bg.evaluation.features import ENCODINGS
+from bg.evaluation.model import Model
+from bg.players.names import load_player
+from bg.train.checkpoint import Checkpoint, Progress
+from bg.train.config import Config
+from bg.train.hardware import choose_hardware, torch_threads
+from bg.train.loop import Trainer
+from bg.train.monitor import Monitor
+from bg.train.network import new_net
+from bg.train.run import RunWriter
+
+
+def carry_on(
+    run: RunWriter, workers: int | None, device: str, ray: str | None, progress: bool
+) -> None:
+    """Train to the end of the run's config, from a checkpoint or from the start."""
+    config = run.config
+    hardware = choose_hardware(device, config.precision)
+    with contextlib.ExitStack() as stack:
+        if config.monitor.final_games:
+            load_player(config.monitor.final_opponent).close()  # a bad name should fail now
+        opponent = stack.enter_context(load_player(config.monitor.opponent))
+        stack.enter_context(torch_threads(config.learner_threads))
+        state = Checkpoint.latest(run.folder) or _first_state(run, config)
+        pool = stack.enter_context(open_workers(workers, ray))
+        stop = stack.enter_context(_stopping_on_signals())
+        try:
+            run.drop_snapshots_after(state.progress.games)
+            monitor = Monitor(run, config, state.progress, opponent, pool, progress)
+            stack.callback(monitor.close)
+            Trainer(run, config, state, hardware, pool, monitor, stop).train()
+        except OSError as error:
+            raise TrainingError(
+                f"cannot write to {run.folder}: {error.strerror}."
+                " Nothing saved is lost: mend that, then use --resume"
+            ) from error
+        except MemoryError as error:
+            raise TrainingError("out of memory: nothing saved is lost, so use --resume") from error
+
+
+def _first_state(run: RunWriter, config: Config) -> Checkpoint:
+    """Random weights, or the `--init` model, widened wherever the config asks for more."""
+    settings = config.network
+    encoding, hidden = ENCODINGS[settings.inputs], settings.hidden
+    init = Model.load(run.init_path) if run.init_path.exists() else None
+    if init:
+        if len(init.hidden) != len(hidden) or init.activation != settings.activation:
+            raise InputError(
+                f"the --init model does not fit this config: add --set network.activation="
+                f"{init.activation} --set network.hidden={','.join(map(str, init.hidden))}"
+            )
+        encoding = max(encoding, init.encoding, key=lambda encoding: encoding.size)
+        hidden = list(map(max, hidden, init.hidden))
+    net = new_net(encoding, hidden, settings.activation, settings.pruner, config.seed)
+    if init:
+        net.adopt(init)
+    model = net.export()
+    return Checkpoint(Progress(), model, model, model)
+
+
+@contextlib.contextmanager
+def _stopping_on_signals() -> Iterator[threading.Event]:
+    """Ctrl-C or SIGTERM ends the run after this round, with a checkpoint. A second ends it now."""
+    stop = threading.Event()
+
+    def ask_to_stop(*_: object) -> None:
+        if stop.is_set():
+            raise KeyboardInterrupt
+        stop.set()
+
+    can_catch = threading.current_thread() is threading.main_thread()
+    signals = (signal.SIGINT, signal.SIGTERM) if can_catch else ()
+    before = {number: signal.signal(number, ask_to_stop) for number in signals}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+    if stop.is_set():
+        raise KeyboardInterrupt

@@ -1,0 +1,42 @@
+"""Made-up starting positions, for what good play seldom reaches: back games, primes and stacks."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bg.engine.board import BAR, CHECKERS, HOME, START, Board, Boards
+from bg.engine.dice import Keys
+
+
+def starting_boards(keys: Keys, varied: NDArray[np.bool_]) -> Boards:
+    """The usual start, or a made-up one for the games marked as varied."""
+    boards = np.repeat(START[None], len(keys), axis=0)
+    for game in np.flatnonzero(varied):
+        boards[game] = varied_board(np.random.default_rng(keys[game]))
+    return boards
+
+
+def varied_board(rng: np.random.Generator) -> Board:
+    """Each side may get anchors and a prime, and scatters the rest. No one is on the bar."""
+    board = np.zeros_like(START)
+
+    def place(side: int, point: int, checkers: int) -> None:
+        if not board[1 - side, BAR - point]:
+            board[side, point] += min(checkers, CHECKERS - board[side].sum())
+
+    for side in rng.permutation(2):
+        for point in rng.choice(range(BAR - HOME + 1, BAR), rng.integers(4), replace=False):
+            place(side, point, rng.choice([1, 2, 2, 2, 3]))
+    for side in rng.permutation(2):
+        front = (
+            min(rng.integers(1, 8), rng.integers(1, 8))
+            if rng.random() < 0.8
+            else rng.integers(4, 15)
+        )
+        for point in range(front, front + rng.integers(7)):
+            place(side, point, 2)
+    for side in rng.permutation(2):
+        reach, tallest = rng.choice([9, 14, 14, BAR]), rng.choice([1, 2, 3, 6])
+        while board[side].sum() < CHECKERS:
+            place(side, rng.integers(1, reach), rng.integers(tallest) + 1)
+            reach = min(reach + (rng.random() < 0.1), BAR)  # the low points may all be taken
+    return board
