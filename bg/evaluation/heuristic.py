@@ -7,6 +7,7 @@ those pips, set against how much luck is still to come, gives its chance to win.
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bg.compiled.bits import count_bits, highest_bit, lowest_bit, up_to
 from bg.compiled.jit import inline, kernel
@@ -17,7 +18,6 @@ from bg.engine.board import (
     OFF,
     ON_ROLL,
     POINTS_MASK,
-    SIDE_SIZE,
     SLOTS,
     WAITING,
     Boards,
@@ -27,84 +27,105 @@ from bg.engine.board import (
     occupied,
     weighted,
 )
-from bg.engine.shots import landings, ways
+from bg.engine.shots import landings, roll_dice, ways
 from bg.evaluation.bearoff import rolls_to_finish, table
 from bg.evaluation.network import Floats
-from bg.evaluation.outcomes import LOSE, LOSE_GAMMON, WIN, WIN_GAMMON, Evaluator, Outcomes
+from bg.evaluation.outcomes import LOSE, WIN, Evaluator, Outcomes, empty_outcomes
 
 
-def _by_point(prices: dict[int, int]) -> np.typing.NDArray[np.int16]:
-    return np.array([prices.get(point, 0) for point in range(SIDE_SIZE)], np.int16)
+def _by_point(prices: dict[int, int]) -> NDArray[np.int16]:
+    return np.array([prices.get(point, 0) for point in SLOTS.tolist()], np.int16)
 
+
+# Prices in pips, with points as their owner numbers them.
+_POINT = _by_point({1: 2, 2: 5, 3: 8, 4: 12, 5: 15, 6: 16, 7: 9, 8: 8, 9: 5, 10: 4, 11: 3, 13: 4})
+_ANCHOR = _by_point({18: 9, 19: 11, 20: 13, 21: 11, 22: 7, 23: 3, 24: 1})  # only the best counts
+_BURIED = _by_point({1: 5, 2: 3, 3: 1})  # a checker too deep to help make a good point
+_STRAGGLER = 5  # a checker that has yet to leave the enemy's home
+_STACKED = 1  # a checker above the third on its point
+_PRIME = np.array([0, 0, 2, 6, 14, 28, 50])  # by the points made out of six in a row
+_ON_BAR = np.array([4, 5, 8, 13, 21, 34, 55])  # by the home points closed to the checker
+_SECOND_HIT = 0.25  # a roll that reaches two blots seldom hits both
 
 _MEAN_ROLL = 49 / 6
-_HOME_MASK = up_to.py_func(HOME) - 1  # type: ignore[attr-defined]
-_POINT = _by_point({1: 2, 2: 5, 3: 8, 4: 12, 5: 15, 6: 16, 7: 9, 8: 8, 9: 5, 10: 4, 11: 3, 13: 4})
-_ANCHOR = _by_point({18: 9, 19: 11, 20: 14, 21: 12, 22: 8, 23: 5, 24: 4})
-_OUT_OF_PLAY = _by_point({1: 5, 2: 3, 3: 1})  # a checker that can no longer make a good point
-_STACKED = 1  # each checker above the third on a point
-_BACK = 3  # each checker that has yet to leave the enemy's home
-_PRIME = np.array([0, 0, 2, 6, 14, 28, 50])  # by the points held out of six in a row
-_ENTRY = np.array([4, 5, 8, 13, 21, 34, 55])  # a checker on the bar, by the points closed to it
-_RACE_LUCK = 0.8  # the variance of a race, in squared pips a pip, on the logistic scale
-_CONTACT_LUCK = 0.4  # and what each point of overlap between the sides adds to it
-_PIPS_TO_HOME = np.maximum(SLOTS - HOME, 0)
-_IN_ENEMY_HOME = (SLOTS >= BAR - HOME).astype(np.int16)
+_RACE_LUCK = 0.8  # a race's variance for each pip of its length, on the logistic scale
+_CONTACT_LUCK = 0.4  # what each point by which the sides overlap adds to that
+
+_BEST_POINTS = (6, 5, 20, 4, 21, 7, 18, 8, 3, 22, 9)
+_ENEMY_BAR_POINT = BAR - HOME - 1
+_ON_BOARD = ((SLOTS > OFF) & (SLOTS < BAR)).astype(np.int16)
+_IN_ENEMY_HOME = (SLOTS > _ENEMY_BAR_POINT).astype(np.int16)
+# Pips to get home, or out of the enemy's home. A checker overshoots by one on average.
+_TO_HOME = np.maximum(SLOTS - HOME, 0) + (SLOTS > HOME)
+_TO_ESCAPE = np.maximum(SLOTS - _ENEMY_BAR_POINT, 0) + _IN_ENEMY_HOME
 
 
 class Heuristic(Evaluator):
     def estimate(self, boards: Boards) -> Outcomes:
-        outcomes = np.zeros((len(boards), 6), np.float32)
+        outcomes = empty_outcomes(len(boards))
         _estimate(boards, table(), outcomes)
         return outcomes
 
 
 @inline
-def _entry_cost(theirs: Vector) -> int:
-    return int(_ENTRY[count_bits(made_points(theirs) & _HOME_MASK)])
+def _bar_price(closer: Vector) -> int:
+    """What it costs to be on the bar against this side's home board."""
+    return int(_ON_BAR[count_bits(made_points(closer) & up_to(HOME))])
 
 
 @inline
 def _prime(mine: Vector, theirs: Vector) -> float:
-    """My best wall in front of the enemy's last checker. More checkers behind it make it better."""
-    enemies = mirrored(occupied(theirs))
-    last = lowest_bit(enemies)
-    best = 0
-    for start in range(last + 1, 9):
-        best = max(best, count_bits(made_points(mine) >> start & 0b111111))
+    """My best wall in front of the enemy's last checker. Each checker behind it adds to it."""
+    points, best = made_points(mine), 0
+    for start in range(lowest_bit(mirrored(occupied(theirs))) + 1, 9):
+        best = max(best, count_bits(points >> start & 0b111111))
     return float(_PRIME[best] * (0.75 + 0.25 * weighted(theirs, _IN_ENEMY_HOME)))
 
 
 @inline
-def _structure(boards: Boards, row: int, side: int, mine: Vector, theirs: Vector) -> float:
-    """What a side's checkers are worth beyond the race, while there is contact."""
-    points = where(mine > 1, mine * 0 + 1, 0)
-    anchors = made_points(mine) & ~up_to(17)
-    worth = weighted(points, _POINT) + _prime(mine, theirs)
+def _structure(mine: Vector, theirs: Vector, on_bar: int) -> float:
+    """What my checkers are worth beyond the race, while there is contact."""
+    anchors = made_points(mine) & ~up_to(_ENEMY_BAR_POINT - 1)
+    worth = _prime(mine, theirs) + weighted(where(mine > 1, mine * 0 + 1, 0), _POINT)
     worth += _ANCHOR[lowest_bit(anchors)] if anchors else 0
-    worth -= weighted(mine, _OUT_OF_PLAY) + _BACK * weighted(mine, _IN_ENEMY_HOME)
+    worth -= weighted(mine, _BURIED) + _STRAGGLER * weighted(mine, _IN_ENEMY_HOME)
     worth -= _STACKED * weighted(where(mine > 3, mine - 3, 0), _ON_BOARD)
-    return float(worth - boards[row, side, BAR] * _entry_cost(theirs))
-
-
-_ON_BOARD = ((SLOTS > OFF) & (SLOTS < BAR)).astype(np.int16)
+    return float(worth - on_bar * _bar_price(theirs))
 
 
 @inline
-def _shots(boards: Boards, row: int, mine: Vector, theirs: Vector) -> float:
-    """The pips that the side on roll can expect to gain by hitting."""
+def _shots(mine: Vector, theirs: Vector, on_bar: int) -> float:
+    """The pips that I can expect to gain by hitting with the coming roll."""
     blocked = mirrored(made_points(theirs))
     blots = mirrored(occupied(theirs)) & POINTS_MASK & ~blocked
-    reach = landings(occupied(mine), boards[row, ON_ROLL, BAR], blocked)
-    gain, taken, entry = 0.0, 0, _entry_cost(mine)
+    reach = landings(occupied(mine), on_bar, blocked)
+    gain, spent = 0.0, 0
     while blots:  # the blot with the most to lose first
         point = highest_bit(blots)
         blots ^= 1 << point
         rolls = bits(reach & 1 << point != 0)
-        # A roll that could hit two blots seldom hits both.
-        gain += (point + entry) * (ways(rolls & ~taken) + 0.25 * ways(rolls & taken))
-        taken |= rolls
-    return gain / 36
+        throws = ways(rolls & ~spent) + _SECOND_HIT * ways(rolls & spent)
+        gain += throws / 36 * (point + _bar_price(mine))
+        spent |= rolls
+    return gain
+
+
+@inline
+def _new_points(mine: Vector, theirs: Vector, on_bar: int) -> float:
+    """The pips that I can expect to gain by making a point with the coming roll."""
+    blocked, points = mirrored(made_points(theirs)), made_points(mine)
+    spares = occupied(mine) & ~points | bits(mine > 2)
+    made = landings(spares, on_bar, blocked) & occupied(mine)  # by covering a blot
+    if not on_bar:  # or with two checkers at once
+        high, low, _ = roll_dice()
+        made |= where(high != low, spares >> high & spares >> low, points >> high) & ~blocked
+    made &= ~points
+    gain, spent = 0.0, 0
+    for point in _BEST_POINTS:
+        rolls = bits(made & 1 << point != 0) & ~spent
+        gain += ways(rolls) / 36 * max(_POINT[point], _ANCHOR[point])
+        spent |= rolls
+    return gain
 
 
 @inline
@@ -113,34 +134,29 @@ def _chance(lead: float, luck: float) -> float:
 
 
 @inline
-def _to_save_gammon(boards: Boards, row: int, side: int, checkers: Vector) -> float:
-    """The pips until a side has one checker off."""
-    if boards[row, side, OFF]:
-        return -math.inf
-    return weighted(checkers, _PIPS_TO_HOME) + 0.8 * weighted(checkers, _OUTSIDE) + _MEAN_ROLL
-
-
-_OUTSIDE = (SLOTS > HOME).astype(np.int16)
+def _write_wins(wins: Floats, win: float, loser: Vector, to_finish: float, luck: float) -> None:
+    """Split one side's wins by margin. A gammon is the same race, with the loser's goal nearer."""
+    to_save_gammon, to_escape = weighted(loser, _TO_HOME) + _MEAN_ROLL, weighted(loser, _TO_ESCAPE)
+    none_off = not bits(loser > 0) >> OFF & 1
+    gammon = min(win, _chance(to_save_gammon - to_finish, luck)) if none_off else 0.0
+    backgammon = min(gammon, _chance(to_escape - to_finish, luck)) if to_escape else 0.0
+    wins[0], wins[1], wins[2] = win - gammon, gammon - backgammon, backgammon
 
 
 @kernel
 def _estimate(boards: Boards, bearoffs: Floats, outcomes: Outcomes) -> None:
     for row in range(len(boards)):
         mine, theirs = load_sides(boards, row)
+        my_bar, their_bar = boards[row, ON_ROLL, BAR], boards[row, WAITING, BAR]
+        # Unlike the plain pip count, these include the pips that a side will waste.
         my_race = _MEAN_ROLL * rolls_to_finish(boards, row, ON_ROLL, bearoffs)
         their_race = _MEAN_ROLL * rolls_to_finish(boards, row, WAITING, bearoffs)
         overlap = max(highest_bit(occupied(mine)) + highest_bit(occupied(theirs)) - BAR, 0)
         edge = _MEAN_ROLL / 2  # for being on roll
         if overlap:
-            edge += _structure(boards, row, ON_ROLL, mine, theirs)
-            edge -= _structure(boards, row, WAITING, theirs, mine)
-            edge += _shots(boards, row, mine, theirs)
+            edge += _structure(mine, theirs, my_bar) - _structure(theirs, mine, their_bar)
+            edge += _shots(mine, theirs, my_bar) + _new_points(mine, theirs, my_bar)
         luck = math.sqrt((my_race + their_race) * (_RACE_LUCK + _CONTACT_LUCK * overlap))
         win = _chance(their_race - my_race + edge, luck)
-        # A gammon is the same race, with a nearer goal for the loser.
-        win_gammon = _chance(_to_save_gammon(boards, row, WAITING, theirs) - my_race + edge, luck)
-        lose_gammon = _chance(_to_save_gammon(boards, row, ON_ROLL, mine) - their_race - edge, luck)
-        outcomes[row, WIN_GAMMON] = win_gammon
-        outcomes[row, LOSE_GAMMON] = lose_gammon
-        outcomes[row, WIN] = max(win - win_gammon, 0)
-        outcomes[row, LOSE] = max(1 - win - lose_gammon, 0)
+        _write_wins(outcomes[row, WIN:], win, theirs, my_race - edge, luck)
+        _write_wins(outcomes[row, LOSE:], 1 - win, mine, their_race + edge, luck)

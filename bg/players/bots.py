@@ -13,7 +13,7 @@ from bg.evaluation.pruner import Filter
 from bg.evaluation.search import Search
 from bg.players.base import Player, Turns
 
-_WORTH_A_LOOK = (Filter(6, 0.2), Filter(3, 0.05))  # the plays that go on to 1 ply, and to 2
+_WORTH_A_LOOK = (Filter(8, 0.2), Filter(3, 0.05))  # the plays that go on to 1 ply, and to 2
 _REASONABLE = Filter(6, 0.3)  # the plays that `easy` picks among
 _REASONABLE_IN_A_RACE = 2  # there almost every play is close, and most of them look silly
 
