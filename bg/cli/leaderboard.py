@@ -1,0 +1,8 @@
+"""`gammon leaderboard`."""
+
+
+def leaderboard() -> None:
+    """Rank the local profiles by the points that they have earned."""
+    from bg.tui.profiles import leaderboard_text
+
+    print(leaderboard_text())

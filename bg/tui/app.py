@@ -1,0 +1,107 @@
+"""The full-screen game: its themes, and the way from one screen to the next."""
+
+import contextlib
+import os
+from typing import ClassVar
+
+from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.theme import Theme
+
+from bg.tui.dialogs import HELP_PAGES, Pages
+from bg.tui.game_screen import GameScreen
+from bg.tui.menu import MenuScreen
+from bg.tui.notices import Notices
+from bg.tui.saves import Setup
+from bg.tui.session import Session
+from bg.tui.settings import Settings
+
+PACE = 0.55  # seconds between the opponent's steps
+_NOTICE_SECONDS = 15
+_LIGHT_GROUNDS = ("7", "15")  # as the last field of COLORFGBG
+
+THEMES = (
+    Theme(
+        "dark",
+        primary="#d9a857",
+        accent="#e8b75f",
+        success="#2f6b57",
+        error="#ff7a66",
+        foreground="#ece3d3",
+        background="#2b2724",
+        surface="#36312d",
+        panel="#4a433d",
+    ),
+    Theme(
+        "light",
+        primary="#7a4a21",
+        accent="#94480f",
+        success="#2f6b57",
+        error="#b3261e",
+        foreground="#2a211a",
+        background="#e6dcc8",
+        surface="#f3ecdd",
+        panel="#cfc0a3",
+        dark=False,
+    ),
+)
+
+
+class GammonApp(App[None]):
+    TITLE = "Gammon"
+    CSS_PATH = "style.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False  # dragging moves a checker
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c", "quit", priority=True),
+        Binding("f1", "help"),
+    ]
+
+    def __init__(
+        self,
+        setup: Setup,
+        settings: Settings,
+        session: Session | None = None,
+        notices: Notices | None = None,
+        pace: float = PACE,
+    ) -> None:
+        """Opens on the session, or without one on the menu, with the setup's choices made."""
+        # With NO_COLOR, Textual would still paint in greys unless it uses the terminal's colours.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
+        self._setup, self._settings, self._session, self._pace = setup, settings, session, pace
+        self._notices, self._cleanup = notices or Notices(), contextlib.ExitStack()
+        self.animation_level = "none"
+        for theme in THEMES:
+            self.register_theme(theme)
+        light = os.environ.get("COLORFGBG", "").split(";")[-1] in _LIGHT_GROUNDS
+        self.theme = "ansi-dark" if self.no_color else settings.theme or THEMES[light].name
+
+    def on_mount(self) -> None:
+        self.push_screen(self._game(self._session) if self._session else MenuScreen(self._setup))
+        self._cleanup.enter_context(self._notices.shown_by(self._show_notice))
+
+    def on_unmount(self) -> None:
+        self._cleanup.close()
+
+    def on_menu_screen_chosen(self, event: MenuScreen.Chosen) -> None:
+        self._settings.change("profile", event.session.setup.profile)
+        self.switch_screen(self._game(event.session))
+
+    def on_game_screen_left(self) -> None:
+        if isinstance(self.screen, GameScreen):
+            self.switch_screen(MenuScreen(self.screen.session.setup))
+
+    def action_help(self) -> None:
+        if not isinstance(self.screen, Pages):
+            self.push_screen(Pages(HELP_PAGES))
+
+    def action_switch_theme(self) -> None:
+        if not self.no_color:
+            self.theme = THEMES[self.current_theme.dark].name
+            self._settings.change("theme", self.theme)
+
+    def _game(self, session: Session) -> GameScreen:
+        return GameScreen(session, self._settings, self._pace)
+
+    def _show_notice(self, text: str) -> None:
+        self.notify(text, severity="warning", timeout=_NOTICE_SECONDS, markup=False)

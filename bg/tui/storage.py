@@ -1,0 +1,130 @@
+"""The user's data folder: versioned JSON files that survive crashes and a second open game.
+
+What the user should hear about goes to the `bg` logger, which each view shows in its own way.
+"""
+
+import contextlib
+import json
+import logging
+import os
+import time
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, TypeVar
+
+import platformdirs
+from filelock import BaseFileLock, FileLock, Timeout
+from pydantic import BaseModel, ConfigDict
+
+from bg.errors import GammonError
+from bg.files import read_text, write_atomically
+
+FORMAT_VERSION = 1
+MAX_FILE_SIZE = 50_000_000
+_LOCK_WAIT = 10  # seconds
+
+notices = logging.getLogger("bg")
+
+
+class StorageError(GammonError):
+    """A file that cannot be used now. It is left as it is."""
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+
+class Document(Record):
+    """A whole file."""
+
+    version: Literal[1] = 1
+
+
+Kind = TypeVar("Kind", bound=Document)
+
+
+def data_folder() -> Path:
+    if home := os.environ.get("GAMMON_HOME"):
+        return Path(home).expanduser()
+    return platformdirs.user_data_path("gammon", appauthor=False)
+
+
+def read(path: Path, kind: type[Kind]) -> Kind | None:
+    """None if the file is missing, or was damaged and has now been set aside."""
+    with _naming_faults("read", path):
+        if not path.exists():
+            return None
+    try:
+        text = read_text(path, MAX_FILE_SIZE)
+    except GammonError as error:
+        raise StorageError(str(error)) from error
+    try:
+        version = json.loads(text)["version"]
+        if version > FORMAT_VERSION:
+            raise StorageError(f"{path} is from a newer Gammon (format {version})")
+        return kind.model_validate_json(text)
+    except (ValueError, TypeError, KeyError, RecursionError):
+        set_aside(path)
+        return None
+
+
+def write(path: Path, document: Document) -> None:
+    with _naming_faults("write", path):
+        write_atomically(path, document.model_dump_json().encode() + b"\n")
+
+
+def set_aside(path: Path) -> None:
+    stamp = f"{time.strftime('%Y%m%d')}-{uuid.uuid4().hex[:8]}"
+    aside = path.with_name(f"{path.name}.damaged-{stamp}")
+    with _naming_faults("set aside the damaged file", path):
+        path.rename(aside)
+    notices.warning("%s is damaged. It was set aside as %s.", path, aside.name)
+
+
+def take_lock(path: Path, wait: float = 0) -> BaseFileLock | None:
+    """The lock that guards a file, or None if another game has it. It dies with its process."""
+    lock = FileLock(path.with_suffix(".lock"), thread_local=False)
+    with _naming_faults("write to", path.parent):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(timeout=wait)
+        except Timeout:
+            return None
+    return lock
+
+
+def load(path: Path, kind: type[Kind]) -> Kind:
+    """A file that all open games share, or an empty one. Even a read-only folder can be read."""
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises if a folder is unreadable)
+        return kind()
+    # Without the lock, we could set aside a good file that has just replaced a damaged one.
+    with _locked(path) if os.access(path.parent, os.W_OK) else contextlib.nullcontext():
+        return read(path, kind) or kind()
+
+
+@contextlib.contextmanager
+def editing(path: Path, kind: type[Kind]) -> Iterator[Kind]:
+    """Change a shared file without losing what another game has written."""
+    with _locked(path):
+        document = read(path, kind) or kind()
+        yield document
+        write(path, document)
+
+
+@contextlib.contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    if (lock := take_lock(path, _LOCK_WAIT)) is None:
+        raise StorageError(f"another program keeps {path} locked")
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextlib.contextmanager
+def _naming_faults(action: str, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(f"cannot {action} {path}: {error.strerror or error}") from error
