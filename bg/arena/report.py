@@ -27,10 +27,10 @@ def match_text(result: MatchResult) -> str:
         points.append([label, points_text(result.points_per_game, result.ci95)])
     return "\n\n".join(
         [
-            f"{a} against {b}: {_count(result.games, 'game')},"
+            f"{a} against {b}: {count_text(result.games, 'game')},"
             f" {result.rules.name} rules, seed {result.seed}",
-            _table(rates),
-            _table(points),
+            table_text(rates),
+            table_text(points),
             f"Brackets hold 95% intervals. {_conclusion(result)}",
         ]
     )
@@ -70,11 +70,11 @@ def tournament_text(result: TournamentResult) -> str:
     adjusted = sum(match.adjusted is not None for match in result.matches.values())
     return "\n\n".join(
         [
-            f"{len(ranking)} players, {_count(result.games, 'game')},"
+            f"{len(ranking)} players, {count_text(result.games, 'game')},"
             f" {result.rules.name} rules, seed {result.seed}",
-            _table(ratings),
+            table_text(ratings),
             "Points a game for the row against the column:",
-            _table(cross),
+            table_text(cross),
             "A rating is points a game against the field, with its 95% interval in brackets.\n"
             "A ~ marks a result whose own interval includes zero."
             f" Matches adjusted for luck: {adjusted} of {len(result.matches)}.",
@@ -111,7 +111,7 @@ def points_text(mean: float, interval: Interval) -> str:
     return f"{mean_text} [{low}, {high}]"
 
 
-def _table(rows: Sequence[Sequence[str]]) -> str:
+def table_text(rows: Sequence[Sequence[str]]) -> str:
     """Columns of plain text: the first set to the left, and the others to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
@@ -120,7 +120,7 @@ def _table(rows: Sequence[Sequence[str]]) -> str:
     )
 
 
-def _count(count: int, noun: str) -> str:
+def count_text(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
