@@ -12,7 +12,9 @@ _MATCH_ID = re.compile(r"[A-Za-z0-9+/]{12}")
 _XGID = re.compile(
     r"([-a-oA-O]{26}):\d{1,2}:(?:-1|0|1):(-1|1):(00|[1-6]{2}|[DBR])(?::\d{1,5}){0,5}"
 )
-_LABEL = re.compile(r"(?:gnubg|gnu\s?backgammon|position|match)\s?id\s?[:=]?", re.IGNORECASE)
+_LABEL = re.compile(
+    r"(?:gnubg|gnu\s?backgammon)(?:\s?id\b|\s)|(?:position|match)\s?id\b", re.IGNORECASE
+)
 _MAX_LENGTH = 200
 _MATCH_DICE_BIT = 15
 
@@ -65,7 +67,7 @@ def xgid(board: Board, dice: Dice | None = None) -> str:
 
 def is_xgid(text: str) -> bool:
     """Whether the text is meant as an XGID, well formed or not."""
-    return bool(re.search(r"(?i)\bxgid\s?[=:]", text)) or text.count(":") > 3
+    return bool(re.search(r"(?i)\bxgid\s?[=:]", _trimmed(text))) or text.count(":") > 3
 
 
 def read_xgid(text: str) -> tuple[Board, Dice | None]:

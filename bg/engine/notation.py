@@ -63,7 +63,7 @@ def read_hops(text: str, dice: Dice) -> list[Hop]:
     if not isinstance(text, str) or len(text) > MAX_LENGTH:
         raise MalformedPlayError(f"a play is text of at most {MAX_LENGTH} characters")
     rest = unicodedata.normalize("NFKC", text).lower().translate(_LOOKALIKES)
-    rest = " ".join(rest.split()).strip(".\ufeff ")
+    rest = " ".join(rest.split()).strip(".\"'`\ufeff ")
     if prefix := re.match(r"([1-6])[- ]?([1-6]) ?: ?", rest):
         if sorted(map(int, prefix.groups())) != sorted(dice):
             raise IllegalPlayError(f"the dice are {dice[0]}-{dice[1]}, not {prefix[1]}-{prefix[2]}")
@@ -102,7 +102,8 @@ def follow_hops(turn: Turn, hops: Sequence[Hop], whole: bool = True) -> Turn:
     if ends:
         raise IllegalPlayError(ends[0].why_incomplete())
     # Explain the first move that fails, after as many whole moves as can be made.
-    stuck, (hop, *_) = min(attempts, key=lambda attempt: len(attempt[1]))
+    as_written = [attempt for attempt in attempts if set(attempt[1]) <= set(hops)]
+    stuck, (hop, *_) = min(as_written, key=lambda attempt: len(attempt[1]))
     raise IllegalPlayError(stuck.why_not(hop.source, hop.target))
 
 

@@ -25,6 +25,7 @@ from bg.engine.dice import Dice, checked_dice
 from bg.engine.moves import expand
 from bg.engine.notation import follow_hops, format_steps, read_hops
 from bg.engine.rules import STANDARD, Rules, margins, rules_named
+from bg.engine.svg import board_svg
 from bg.engine.turn import Step, Turn
 from bg.errors import PositionError
 
@@ -118,6 +119,10 @@ class Position:
     def __repr__(self) -> str:
         return f"Position.from_id({self.id!r})"
 
+    def _repr_svg_(self) -> str:
+        """Jupyter shows this."""
+        return board_svg(self.board)
+
 
 @dataclass(frozen=True, repr=False)
 class Play:
@@ -156,7 +161,7 @@ class Play:
 
 def read_position(text: str) -> tuple[Position, Dice | None]:
     """Read `start`, a Position ID, `POSITION:MATCH` or an XGID, and the dice if it has them."""
-    if text.strip().lower() == "start":
+    if str(text).strip().lower() == "start":
         return Position.start(), None
     board, dice = ids.read_xgid(text) if ids.is_xgid(text) else ids.read_position_id(text)
     return Position.from_board(board), dice

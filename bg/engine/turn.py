@@ -1,6 +1,6 @@
 """A turn made one step at a time, as a person makes it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -32,6 +32,7 @@ class Turn:
     dice_left: tuple[int, ...]  # the highest first
     steps: tuple[Step, ...]
     results: frozenset[bytes]  # the boards that a legal play can end on, the mover still on roll
+    start: "Turn | None" = None  # the turn before its first step
 
     @classmethod
     def begin(cls, board: Board, dice: Dice, rules: Rules) -> Self:
@@ -42,7 +43,10 @@ class Turn:
 
     @property
     def is_complete(self) -> bool:
-        """Whether the steps so far are a whole legal play."""
+        """Whether the board is the result of a legal play.
+
+        A step may be left even so: with 6-1, 3/off by the 6 looks just like 3/2/off by both dice.
+        """
         return self.board.tobytes() in self.results
 
     def any_steps(self) -> list[Self]:
@@ -54,7 +58,9 @@ class Turn:
             for source, board in single_steps(self.board, die).items():
                 hit = bool(board[WAITING, BAR] > self.board[WAITING, BAR])
                 steps = (*self.steps, Step(source, max(source - die, OFF), die, hit))
-                turns.append(replace(self, board=board, dice_left=tuple(left), steps=steps))
+                turns.append(
+                    type(self)(board, tuple(left), steps, self.results, self.start or self)
+                )
         return turns
 
     def legal_steps(self) -> list[Self]:
@@ -83,7 +89,9 @@ class Turn:
             again = self.steps and self.steps[-1].die in dice
             return f"you must play {'another' if again else 'the'} {dice.pop()}"
         stranded = self.dice_left[0]
-        return f"you must play the {stranded}, and that move leaves no way to"
+        if self.start and not any(turn.any_steps() for turn in self.start.any_steps()):
+            return f"you must play the {stranded}, the larger die: only one can be played"
+        return f"you must play the {stranded}, and that move leaves no way to play it"
 
     def why_not(self, source: int, target: int) -> str:
         """The rule that stops a checker going from `source` to `target` with the dice left."""
@@ -94,7 +102,8 @@ class Turn:
             return "enter from the bar first"
         if source == OFF or not mine[source]:
             place = {BAR: "on the bar", OFF: "to bring back"}.get(source, f"on {source}")
-            return f"you have no checker {place}"
+            left = " left" if self.start and self.start.board[ON_ROLL, source] and source else ""
+            return f"you have no checker{left} {place}"
         if target >= source:
             return f"{move} does not go forward: your checkers move from 24 down to 1"
         if self._is_blocked(target):

@@ -1,0 +1,145 @@
+import base64
+import contextlib
+import gzip
+import json
+import pickle
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bg import Position
+from bg.engine.ids import xgid
+from bg.engine.position import read_position
+from bg.errors import PositionError
+from tests.engine.positions import BAR, CLOSED_BOARD, any_dice, any_position, position
+
+START_ID = "4HPwATDgc/ABMA"
+# After an opening 3-1 played 8/5 6/5. Unlike the start, it shows if the sides are swapped.
+LOPSIDED = position({24: 2, 13: 5, 8: 3, 6: 5}, {1: 2, 12: 5, 17: 2, 19: 4, 20: 2})
+LOPSIDED_ID = "sGfwATDgc/ABMA"
+LOPSIDED_BOARD = "-b----E-C---eE---b-db---B-"
+MATCH_ID = "cIkWAAAAAAAE"  # a money game with 5-5 rolled
+
+
+def test_known_ids():
+    assert Position.start().id == START_ID
+    assert LOPSIDED.id == LOPSIDED_ID
+    assert LOPSIDED.xgid == f"XGID={LOPSIDED_BOARD}:0:0:1:00:0:0:0:0:10"
+
+
+@given(any_position, any_dice)
+def test_what_is_written_reads_back(before, dice):
+    assert Position.from_id(before.id) == Position.from_xgid(before.xgid) == before
+    assert read_position(xgid(before.board, dice)) == (before, dice)
+    assert eval(repr(before)) == pickle.loads(pickle.dumps(before)) == before
+
+
+def test_an_xgid_with_the_top_player_on_roll_is_not_flipped():
+    assert Position.from_xgid(f"{LOPSIDED_BOARD}:0:0:-1:00:0:0:0:0:10") == LOPSIDED.turned()
+
+
+@pytest.mark.parametrize(
+    ("text", "dice"),
+    [
+        (f" {LOPSIDED_ID}\r\n", None),
+        (f"{LOPSIDED_ID}==", None),
+        (f"\ufeff'{LOPSIDED_ID}'", None),
+        (f"Position ID: {LOPSIDED_ID}", None),
+        (f"{LOPSIDED_ID}:{MATCH_ID}", (5, 5)),
+        (f"{MATCH_ID}:{LOPSIDED_ID}", (5, 5)),
+        (f"{LOPSIDED_ID}:cAkAAAAAAAAE", None),
+        (f"GNUbg ID: {LOPSIDED_ID}:{MATCH_ID}", (5, 5)),
+        (f"Position ID: {LOPSIDED_ID} Match ID: {MATCH_ID}", (5, 5)),
+        (f"GNU Backgammon  Position ID: {LOPSIDED_ID}\n      Match ID   : {MATCH_ID}", (5, 5)),
+        (f"XGID={LOPSIDED_BOARD}:0:0:1:52:0:0:3:0:10", (5, 2)),
+        (f"xgid: {LOPSIDED_BOARD}:1:-1:1:D:2:4:0:7:10", None),
+        (f"{LOPSIDED_BOARD}:0:0:1:52:0:0:3:0:10\n", (5, 2)),
+    ],
+)
+def test_ids_as_people_paste_them(text, dice):
+    assert read_position(text) == (LOPSIDED, dice)
+
+
+def test_the_word_start():
+    assert read_position(" Start ") == (Position.start(), None)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("", "not a Position ID"),
+        (START_ID[:-1], "14 characters"),
+        (MATCH_ID, "14 characters"),
+        ("/" * 14, "too many checkers"),
+        ("A" * 14, "the board is empty"),
+        ("A" * 10_000, "at most 200 characters"),
+        ("XGID=-b----E-C", "not an XGID"),
+        ("XGID=-O----A------------------a:0:0:1:00", "wrong side's bar"),
+        ("XGID=-O----A-----------------a-:0:0:1:00", "16 checkers"),
+        (None, "is text"),
+    ],
+)
+def test_a_bad_id_says_why(text, reason):
+    with pytest.raises(PositionError, match=reason):
+        read_position(text)
+
+
+def test_both_sides_closed_out_is_refused():
+    with pytest.raises(PositionError, match="both sides are closed out"):
+        position({BAR: 1} | dict.fromkeys(range(1, 7), 2), {BAR: 1} | CLOSED_BOARD)
+    with pytest.raises(PositionError, match="both sides are closed out"):
+        Position.from_xgid("aBBBBBB------------bbbbbbA:0:0:1:00")
+
+
+def test_both_sides_on_one_point_is_refused():
+    with pytest.raises(PositionError, match="both sides have checkers on point 7"):
+        position({7: 1}, {7: 1})
+
+
+@pytest.mark.parametrize("count", [-1, 1.5, "2", None, float("nan"), float("inf"), 16, 256])
+def test_a_bad_checker_count_is_refused(count):
+    with pytest.raises(PositionError):
+        position({6: count}, {24: 2})
+
+
+def read_or_refuse(text):
+    """Whatever is accepted must be safe to play from. Returns whether it was."""
+    with contextlib.suppress(PositionError):
+        found, dice = read_position(text)
+        assert sum(found.on_roll) == sum(found.waiting) == 15
+        assert Position.from_id(found.id) == found
+        assert found.is_over or found.legal_plays(dice or (2, 1))
+        return True
+    return False
+
+
+@given(st.text() | st.binary(min_size=10, max_size=10).map(lambda b: base64.b64encode(b).decode()))
+def test_any_text_is_read_or_refused(text):
+    read_or_refuse(text)
+
+
+def test_damaged_ids_are_read_or_refused():
+    rng, accepted = random.Random(1), []
+    for _ in range(4000):
+        text = rng.choice([LOPSIDED_ID, f"{LOPSIDED_ID}:{MATCH_ID}", LOPSIDED.xgid])
+        for _ in range(rng.randint(1, 3)):
+            at, new = rng.randrange(len(text)), rng.choice([*"AOPaop/+-:=019 \0\u0663\u674e", ""])
+            text = text[:at] + new + text[at + rng.choice([0, 1, 1, 1]) :]
+        accepted.append(read_or_refuse(text))
+    assert 100 < sum(accepted) < 3900
+
+
+def test_every_row_of_the_reference_data(shared_data):
+    with gzip.open(shared_data / "ids.jsonl.gz", "rt", encoding="utf-8") as lines:
+        rows = [json.loads(line) for line in lines]
+    assert rows
+    for row in rows:
+        expected, dice = Position.from_checkers(row["on_roll"], row["other"]), tuple(row["dice"])
+        assert expected.id == row["position_id"]
+        for text in (f"{row['position_id']}:{row['match_id']}", row["xgid"]):
+            found, rolled = read_position(text)
+            assert (found, sorted(rolled)) == (expected, sorted(dice))
+        if row["player"] == 1:  # we always write the side on roll at the bottom
+            assert xgid(expected.board, dice) == row["xgid"]
