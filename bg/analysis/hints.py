@@ -7,7 +7,7 @@ import numpy as np
 from bg.engine.dice import Dice
 from bg.engine.position import Play, Position
 from bg.errors import IllegalPlayError
-from bg.evaluation.outcomes import WIN, WIN_BACKGAMMON, WIN_GAMMON, Outcomes
+from bg.evaluation.outcomes import WIN, WIN_GAMMON, Outcomes
 from bg.evaluation.search import Ranking, Search
 
 
@@ -22,14 +22,20 @@ class RankedPlay:
     plies: int  # how deeply it was judged: a search looks further only at the leading plays
 
     @property
+    def chances(self) -> list[float]:
+        """Win, gammon, backgammon, then the same for a loss. Each includes the larger margins."""
+        by_side = self.outcomes.reshape(2, -1).tolist()
+        return [min(sum(side[margin:]), 1.0) for side in by_side for margin in range(len(side))]
+
+    @property
     def win(self) -> float:
         """The chance of winning by any margin."""
-        return float(self.outcomes[WIN : WIN_BACKGAMMON + 1].sum())
+        return self.chances[WIN]
 
     @property
     def gammon(self) -> float:
         """The chance of winning a gammon or a backgammon."""
-        return float(self.outcomes[WIN_GAMMON : WIN_BACKGAMMON + 1].sum())
+        return self.chances[WIN_GAMMON]
 
 
 def rank_plays(

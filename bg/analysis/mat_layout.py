@@ -5,6 +5,7 @@ Nothing here knows the rules: `mat_reader` replays what this finds.
 """
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,11 +16,15 @@ MAX_LINE = 1000
 DEFAULT_NAMES = ("Left", "Right")
 _BLANK_COLUMN = 10  # this much space after a row's number can only be an empty left column
 
+_NOISE = re.compile(r"^(?:> ?)+|[\ufeff\x1a]")  # mail quotes, BOMs of joined files, DOS's end mark
 _HEADER = re.compile(r"\d+[ -]point match", re.IGNORECASE)
 _GAME = re.compile(r"game\s*#?(\d{1,9})(?: of \d+)?\s*:?", re.IGNORECASE)
-_SCORE = re.compile(r":\s*-?\d+\s+")
+_SCORE = re.compile(r":\s*-?\d+(\s*)")  # GNU Backgammon leaves no gap after a long name
 _ROW = re.compile(r"\s*(\d{1,9})\)")
 _MOVE = re.compile(r"(?i)(?<![\d/])(?:bar|\d\d?)/(?:off|\d\d?)(?!\d)")
+_UNNUMBERED = re.compile(
+    r"(?i)\s*(?:[^\s/:]+\s+)?(?:\d\d:\s+)+(?:bar|\d\d?)/|\s*\d\d?/\d\d?\*?(?: |$)"
+)
 _RUN_ON = re.compile(r"(?<=\S)\s{3,}([^\s/]+\s+\S+/.*)")
 _VARIATION = re.compile(r';\s*\[Variation "(?!backgammon"|standard"|-?")(.*)"\]', re.IGNORECASE)
 _SET_UP = re.compile(r";\s*set pos", re.IGNORECASE)
@@ -58,15 +63,20 @@ class GameText:
     names: tuple[str, str] | None = None
     # A Fault stands where text could not be split into rolls, so turns may be missing there.
     entries: list[Entry | Fault] = field(default_factory=list)
-    last_row: int = 0
+    last_row: int = 0  # its number, or the count of rows if numbers repeat
     unsupported: Fault | None = None  # why the game does not begin from the usual position
+
+    @property
+    def has_rolls(self) -> bool:
+        return any(isinstance(entry, Entry) and entry.dice for entry in self.entries)
 
 
 def split_games(text: str) -> list[GameText]:
     games: list[GameText] = []
     names = variation = None
+    headed = False
     for line, raw in enumerate(text.split("\n"), 1):
-        row = raw[:MAX_LINE].replace("\ufeff", "").rstrip("\x1a").expandtabs().rstrip()
+        row = _NOISE.sub("", raw[:MAX_LINE]).expandtabs().rstrip()
         words = row.lstrip()
         game = games[-1] if games else None
         if not words:
@@ -77,9 +87,9 @@ def split_games(text: str) -> list[GameText]:
             elif game and _SET_UP.match(words):
                 game.unsupported = Fault(line, "a game from a set-up position is left out")
         elif _HEADER.fullmatch(words):
-            if not any(game.names or game.last_row for game in games):
-                games.clear()  # whatever looked like a game was a banner
-            names = None
+            if not headed:  # a banner may look like a game, but it has no rolls
+                games = [game for game in games if game.has_rolls]
+            names, headed = None, True
         elif title := _GAME.fullmatch(words):
             games.append(GameText(int(title[1]), line, unsupported=variation))
             names = None
@@ -106,12 +116,18 @@ def _is_row(row: str, game: GameText | None) -> bool:
 def _names(words: str) -> tuple[str, str] | None:
     """From `left : 3     right : 0`. A name may hold colons, so the widest gap divides the two."""
     rest, _, score = words.rpartition(":")
-    gaps = list(_SCORE.finditer(rest + " "))
+    gaps = list(_SCORE.finditer(rest))
     if not gaps or not re.fullmatch(r"\s*-?\d+", score):
         return None
-    gap = max(gaps, key=lambda gap: len(gap[0]))
-    left, right = (" ".join(name.split()) for name in (rest[: gap.start()], rest[gap.end() :]))
+    gap = max(gaps, key=lambda gap: len(gap[1]))
+    left, right = plain_name(rest[: gap.start()]), plain_name(rest[gap.end() :])
     return left or DEFAULT_NAMES[0], right or DEFAULT_NAMES[1]
+
+
+def plain_name(name: str) -> str:
+    """The name on one line, with nothing in it that could steer a terminal."""
+    letters = (" " if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in name)
+    return " ".join("".join(letters).split())
 
 
 def _opens_untitled_game(row: str, game: GameText | None) -> bool:
@@ -123,14 +139,14 @@ def _opens_untitled_game(row: str, game: GameText | None) -> bool:
 
 def _add_row(game: GameText, line: int, row: str) -> None:
     number = _ROW.match(row)
-    if not number and not _MOVE.search(row):
-        # Outside a numbered row, only text that holds a move can be part of the game.
-        return
-    if number:
-        expected, game.last_row = game.last_row + 1, int(number[1])
-        if game.last_row > expected:
-            game.entries.append(Fault(line, f"row {expected} is missing"))
-    game.entries += _split_row(line, row[number.end() :] if number else row.lstrip())
+    if not number and not _UNNUMBERED.match(row):
+        return  # a result, a comment or a footer
+    game.last_row += 1
+    if number and int(number[1]) > game.last_row:
+        game.entries.append(Fault(line, f"row {game.last_row} is missing"))
+        game.last_row = int(number[1])
+    plays = row[number.end() :] if number else re.sub(r"^\s*(?:[^\s/:]+\s+)?", "", row)
+    game.entries += _split_row(line, plays)
 
 
 def _split_row(line: int, row: str) -> list[Entry | Fault]:

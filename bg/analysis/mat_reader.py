@@ -1,8 +1,10 @@
 """Reading games from a `.mat` file. A fault is reported with its line, and the reading goes on."""
 
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeAlias
 
 from bg.analysis.mat_layout import DEFAULT_NAMES, Entry, Fault, GameText, split_games
 from bg.analysis.mat_recovery import Hindsight, as_pictured, as_written
@@ -13,6 +15,8 @@ from bg.engine.notation import read_hops
 from bg.engine.position import Play, Position
 from bg.errors import AmbiguousPlayError, InputError, MalformedPlayError, quoted
 from bg.files import read_text
+
+Watcher: TypeAlias = Callable[[list[GameText]], Iterable[GameText]]  # such as a progress bar
 
 MAX_FILE_SIZE = 5_000_000
 MAX_TURNS = 2000  # in one game
@@ -31,18 +35,18 @@ class RecordedGame:
     faults: list[Fault] = field(default_factory=list)
 
 
-def read_mat(path: Path) -> list[RecordedGame]:
-    games = parse_mat(read_text(path, MAX_FILE_SIZE))
+def read_mat(path: Path, progress: Watcher = iter) -> list[RecordedGame]:
+    games = parse_mat(read_text(path, MAX_FILE_SIZE), progress)
     if not games:
         raise InputError(f"{path} holds no games: a .mat file has 'Game 1', the names, then plays")
     return games
 
 
-def parse_mat(text: str) -> list[RecordedGame]:
+def parse_mat(text: str, progress: Watcher = iter) -> list[RecordedGame]:
     """Every game in the text, faulty and empty ones too."""
     games = []
     names = DEFAULT_NAMES
-    for written in split_games(text):
+    for written in progress(split_games(text)):
         names = written.names or names
         games.append(_Replay(written, names).run())
     return games

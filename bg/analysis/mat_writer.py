@@ -1,11 +1,12 @@
 """Writing games as a `.mat` money session, the text format that other backgammon programs read."""
 
 import io
-import unicodedata
+import re
 from collections.abc import Iterable
 from itertools import zip_longest
 from typing import TextIO
 
+from bg.analysis.mat_layout import plain_name
 from bg.engine.game import Game
 from bg.engine.position import Play
 from bg.engine.rules import STANDARD
@@ -79,11 +80,7 @@ def _safe_names(names: tuple[str, str]) -> tuple[str, str]:
 
 def _safe_name(name: str) -> str:
     # A colon ends a name, and a semicolon or hash can start a comment.
-    letters = (
-        "_" if letter in ":;#" else " " if unicodedata.category(letter)[0] in "CZ" else letter
-        for letter in name
-    )
-    return _cut(" ".join("".join(letters).split()), MAX_NAME_BYTES)
+    return _cut(plain_name(re.sub("[:;#]", "_", name).replace("\ufeff", "")), MAX_NAME_BYTES)
 
 
 def _cut(name: str, size: int) -> str:

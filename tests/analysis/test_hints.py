@@ -1,0 +1,61 @@
+import pytest
+
+from bg.analysis.diagram import diagram
+from bg.analysis.hints import rank_plays
+from bg.engine.position import Position
+from bg.engine.rules import CASUAL, STANDARD
+from bg.errors import IllegalPlayError, PositionError
+from tests.analysis.samples import position
+
+START = Position.start()
+
+
+@pytest.mark.parametrize("plies", [0, 1, 2])
+def test_every_legal_play_is_ranked_from_the_movers_side(model, plies):
+    ranked = rank_plays(model.search(STANDARD, plies), START, (3, 1))
+    assert {each.play for each in ranked} == set(START.legal_plays((3, 1)))
+    best = ranked[0]
+    assert (str(best.play), best.loss, best.plies) == ("8/5 6/5", 0, plies)
+    assert best.win > 0.5 and best.equity > 0
+    for each in ranked:
+        assert each.loss == pytest.approx(best.equity - each.equity, abs=1e-6)
+        assert sum(each.chances[:3]) - sum(each.chances[3:]) == pytest.approx(each.equity, abs=1e-5)
+
+
+def test_an_included_play_is_judged_at_full_depth(model):
+    search, poor = model.search(STANDARD, 2), START.parse_play("6/3 6/5", (3, 1))
+    for include, deep in ((None, False), (poor, True)):
+        (judged,) = (e for e in rank_plays(search, START, (3, 1), include) if e.play == poor)
+        assert (judged.plies == 2) == deep
+    with pytest.raises(IllegalPlayError):
+        rank_plays(search, START, (6, 5), poor)
+
+
+@pytest.mark.parametrize(("rules", "points"), [(STANDARD, 2), (CASUAL, 1)])
+def test_a_winning_play_is_scored_exactly(model, rules, points):
+    search = model.search(rules, 1)
+    (only,) = rank_plays(search, position({1: 1}, {8: 15}), (2, 1))
+    assert (only.equity, only.chances, only.gammon) == (points, [1, 1, 0, 0, 0, 0], 1)
+    with pytest.raises(PositionError, match="over"):
+        rank_plays(search, only.play.after, (2, 1))
+
+
+def test_the_diagram():
+    board = position({25: 1, 13: 2, 6: 11}, {25: 2, 24: 1, 6: 5, 1: 6})
+    assert diagram(board, ("Ann", "Bob"), (6, 2)).splitlines() == [
+        "  13 14 15 16 17 18       19 20 21 22 23 24",
+        "+-------------------+---+-------------------+",
+        "|  X  .  .  .  .  . | X |  O  .  .  .  .  O |  O: Bob",
+        "|  X                |   |  O              O |  110 pips, 1 off",
+        "|                   |   |  O              O |",
+        "|                   |   |  O              O |",
+        "|                   |   |  O              6 |",
+        "|                   |BAR|                   |  X to play 6-2",
+        "|                   |   | 11                |",
+        "|                   |   |  X                |",
+        "|                   |   |  X                |",
+        "|                   | O |  X                |  X: Ann",
+        "|  .  .  .  .  .  . | O |  X  .  .  .  .  O |  117 pips, 1 off",
+        "+-------------------+---+-------------------+",
+        "  12 11 10  9  8  7        6  5  4  3  2  1",
+    ]

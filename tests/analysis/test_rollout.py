@@ -1,0 +1,107 @@
+import functools
+
+import numpy as np
+import pytest
+
+from bg.analysis.rollout import roll_out
+from bg.arena.workers import Workers
+from bg.engine.position import Position
+from bg.engine.rules import STANDARD
+from bg.errors import InputError
+from bg.evaluation.outcomes import LOSE, WIN, Evaluator
+from bg.evaluation.search import Search
+from bg.players.base import Player
+from bg.players.network import NetworkPlayer
+from tests.analysis.samples import position
+
+ROLLS = [((a, b), 1 if a == b else 2) for a in range(1, 7) for b in range(1, a + 1)]
+BEAROFFS = [
+    (position({5: 1, 4: 1, 3: 1, 1: 1}, {4: 1, 2: 1, 1: 1}), (2, 1)),
+    (position({5: 2, 2: 2}, {6: 1, 4: 1}), (4, 1)),
+]
+
+
+@functools.cache
+def worth(play):
+    """A play's exact equity when both sides play perfectly from then on."""
+    if play.points:
+        return play.points
+    replies = (ways * max(map(worth, play.after.legal_plays(dice))) for dice, ways in ROLLS)
+    return -sum(replies) / 36
+
+
+class Perfect(Player):
+    def play(self, position, dice, rules=STANDARD):
+        return perfect_play(position, dice)
+
+    def _checked_play(self, position, dice, rules):
+        return self.play(position, dice)
+
+
+@functools.cache
+def perfect_play(position, dice):
+    return max(position.legal_plays(dice), key=worth)
+
+
+class Crank(Evaluator):
+    """Thinks that an even pip count wins."""
+
+    def estimate(self, boards):
+        outcomes = np.zeros((len(boards), 6), np.float32)
+        outcomes[:, WIN] = boards[:, 0, 1::2].sum(axis=1) % 2 == 0
+        outcomes[:, LOSE] = 1 - outcomes[:, WIN]
+        return outcomes
+
+
+def rolled(plays, player, judge, games, seed=1, workers=1, **more):
+    with Workers(workers) as pool:
+        return list(roll_out(plays, player, judge, games, seed, pool, **more))[-1]
+
+
+@pytest.mark.parametrize(("start", "dice"), BEAROFFS)
+def test_rollouts_agree_with_bearoffs_solved_for_both_sides(model, start, dice):
+    plays = start.legal_plays(dice)
+    result = rolled(plays, NetworkPlayer(model), model.search(STANDARD), 400)
+    assert worth(result.plays[0].play) == pytest.approx(max(map(worth, plays)), abs=0.005)
+    for each in result.plays:
+        assert each.equity == pytest.approx(worth(each.play), abs=0.01)
+        assert each.loss == pytest.approx(worth(result.plays[0].play) - worth(each.play), abs=0.01)
+        # Raw results would give a width of about 0.15.
+        assert each.equity_ci95[1] - each.equity_ci95[0] < 0.03
+
+
+def test_a_rollout_corrects_a_judge_that_only_guesses(model):
+    plays = position({7: 1, 5: 1, 2: 1}, {8: 1, 3: 1}).legal_plays((3, 1))  # not in the table yet
+    for each in rolled(plays, Perfect(), model.search(STANDARD), 1000).plays:
+        low, high = each.equity_ci95
+        assert abs(each.equity - worth(each.play)) < high - low < 0.06
+
+
+def test_intervals_cover_the_exact_value_even_with_a_useless_judge():
+    start, dice = BEAROFFS[0]
+    plays, judge = start.legal_plays(dice)[:2], Search(Crank(), STANDARD)
+    equities, losses = [], []
+    for seed in range(100):
+        best, other = rolled(plays, Perfect(), judge, 64, seed).plays
+        equities += [e.equity_ci95[0] <= worth(e.play) <= e.equity_ci95[1] for e in (best, other)]
+        low, high = other.loss_ci95
+        losses.append(low <= worth(best.play) - worth(other.play) <= high)
+    assert 0.89 <= np.mean(equities) < 1
+    assert np.mean(losses) >= 0.88
+
+
+def test_a_play_that_ends_the_game_is_exact(model):
+    plays = position({6: 1, 1: 1}, {2: 1, 1: 1}).legal_plays((6, 1))
+    win, loss = rolled(plays, NetworkPlayer(model), model.search(STANDARD), 10).plays
+    assert (win.equity, win.equity_ci95, win.loss_ci95) == (1, (1, 1), (0, 0))
+    assert (loss.equity, loss.loss) == pytest.approx((-1, 2), abs=1e-6)
+
+
+def test_a_seed_gives_the_same_rollout_on_any_workers_and_batches(model):
+    args = Position.start().legal_plays((3, 1))[:2], NetworkPlayer(model), model.search(STANDARD)
+    result = rolled(*args, 5)
+    assert result.games == 5
+    assert result == rolled(*args, 5, workers=2, games_at_once=2)
+    assert result != rolled(*args, 5, seed=2)
+    with pytest.raises(InputError, match="from 1 to"):
+        rolled(*args, 0)
