@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import inspect
 import io
 import logging
 import os
@@ -55,12 +56,11 @@ class RayWorkers(Workers):
 
     def submit(self, function: Callable[..., Value], *args: Any) -> Job[Value]:
         # As plain bytes: Ray's own way would hand the kernels arrays that are read-only.
-        job = io.BytesIO()
         try:
-            _JobPickler(job).dump((function, args))
+            job = _JobPickler.dumps((function, args))
         except (pickle.PicklingError, TypeError) as error:
             raise InputError(f"cannot send this work to Ray: {error}") from error
-        return self._pool.submit(self._see_through, job.getvalue())
+        return self._pool.submit(self._see_through, job)
 
     def close(self) -> None:
         """Drop all unfinished jobs, and leave Ray as it was found."""
@@ -88,11 +88,27 @@ class RayWorkers(Workers):
         raise CancelledError
 
 
-class _JobPickler(ray.cloudpickle.CloudPickler):  # type: ignore[misc]
+class _Pickler(ray.cloudpickle.CloudPickler):  # type: ignore[misc]
+    """cloudpickle can also send a class that was defined in a script or a notebook."""
+
+    @classmethod
+    def dumps(cls, value: object) -> bytes:
+        file = io.BytesIO()
+        cls(file).dump(value)
+        return file.getvalue()
+
+    def reducer_override(self, value: object) -> Any:
+        # A class method goes by name. cloudpickle would copy its code and all the globals it uses.
+        if inspect.ismethod(value) and inspect.isclass(value.__self__):
+            return getattr, (value.__self__, value.__name__)
+        return super().reducer_override(value)
+
+
+class _JobPickler(_Pickler):
     """Packs each player on its own, so that a worker can tell one that it has seen before."""
 
     def persistent_id(self, value: object) -> bytes | None:
-        return ray.cloudpickle.dumps(value) if isinstance(value, Player) else None
+        return _Pickler.dumps(value) if isinstance(value, Player) else None
 
 
 class _JobUnpickler(pickle.Unpickler):
@@ -106,7 +122,7 @@ _kept_player = functools.lru_cache(maxsize=16)(pickle.loads)
 
 def _run(job: bytes) -> bytes:
     function, args = _JobUnpickler(io.BytesIO(job)).load()
-    return bytes(ray.cloudpickle.dumps(function(*args)))
+    return _Pickler.dumps(function(*args))
 
 
 @contextlib.contextmanager

@@ -13,11 +13,11 @@ from bg.engine.rules import Rules
 from bg.evaluation.pruner import Filter
 from bg.evaluation.search import Lookahead, Search
 from bg.players.base import Player
+from bg.players.bots import EasyPlayer, HeuristicPlayer, RandomPlayer
+from bg.players.greedy import GreedyPlayer
 from bg.players.network import NetworkPlayer
 
-JUDGE_FILTER = Filter(2, 0.05)  # a judge need not find the best play, only a good one quickly
-# These bots play so fast, and so unlike the judge, that more games beat judging their luck.
-_QUICK_BOTS = {"random", "greedy", "easy", "normal"}
+JUDGE_FILTER = Filter(3, 0.08)  # a judge need not find the best play, only a good one quickly
 
 
 def roll_luck(search: Search, boards: Boards, rolls: Rolls, opening: bool) -> Values:
@@ -36,4 +36,16 @@ def luck_pays(a: Player, b: Player) -> bool:
 
     It is a rule, not a timing, so that a seed always gives the same result.
     """
-    return not {str(a), str(b)} & _QUICK_BOTS
+    if any(isinstance(player, RandomPlayer | GreedyPlayer) for player in (a, b)):
+        return False  # they play so badly that the judge cannot tell a good roll for them
+    if not (_is_quick(a) and _is_quick(b)):
+        return True  # the judge's time is small beside theirs
+    # Judging takes several times as long as playing, so only good play repays it.
+    has_network = any(isinstance(player, NetworkPlayer) for player in (a, b))
+    return has_network and not any(isinstance(player, EasyPlayer) for player in (a, b))
+
+
+def _is_quick(player: Player) -> bool:
+    if isinstance(player, HeuristicPlayer | NetworkPlayer):
+        return player.plies == 0
+    return isinstance(player, EasyPlayer)

@@ -1,0 +1,44 @@
+"""What luck adjustment gains: the same interval from how many times fewer games, and seconds?"""
+
+import argparse
+import time
+
+from bg.arena.luck import luck_pays
+from bg.arena.match import play_match
+from bg.arena.results import MatchResult
+from bg.players.names import load_player
+
+MEETINGS = ["net@1,net", "net,expert", "net,normal", "net,easy", "normal,easy", "net,greedy"]
+
+
+def timed(a: str, b: str, games: int, judge: str, luck: bool) -> tuple[MatchResult, float]:
+    """In wall-clock seconds on one worker, since gnubg's time is not this process's."""
+    with load_player(a) as first, load_player(b) as second:
+        play_match(first, second, 2, workers=1, luck=luck, judge=judge)  # load the kernels
+        started = time.perf_counter()
+        result = play_match(first, second, games, workers=1, luck=luck, judge=judge)
+        return result, time.perf_counter() - started
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("meetings", nargs="*", default=MEETINGS, metavar="A,B")
+    parser.add_argument("--games", type=int, default=1000)
+    parser.add_argument("--judge", default="net")
+    args = parser.parse_args()
+    print("target: 15x fewer games between strong players; on by default only where time gains")
+    print(f"{'':<24} games/s raw  adjusted   fewer games   less time   default")
+    for meeting in args.meetings:
+        a, b = meeting.split(",")
+        _, raw_seconds = timed(a, b, args.games, args.judge, luck=False)
+        result, seconds = timed(a, b, args.games, args.judge, luck=True)
+        gain = (result.raw.error / result.points.error) ** 2
+        default = "on" if luck_pays(load_player(a), load_player(b)) else "off"
+        print(
+            f"{meeting:<24} {args.games / raw_seconds:11,.0f} {args.games / seconds:9,.0f}"
+            f" {gain:12.1f}x {gain * raw_seconds / seconds:10.2f}x {default:>9}"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,132 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+import bg
+from bg.analysis.mat_writer import mat_text
+from bg.arena.workers import Workers
+
+
+@pytest.mark.parametrize("games", [1, 2, 31])
+def test_json_is_the_librarys_result(gammon, games):
+    report = gammon("match", "easy", "random", "--games", games, "--seed", 1, "--json").json
+    result = bg.play_match("easy", "random", games, seed=1)
+    assert report["games"] == games
+    assert report["points_per_game"] == result.points_per_game
+    assert report["ci95"] == list(result.ci95)
+    for shown, player in zip(report["players"], result.players, strict=True):
+        for key in ("name", "win_rate", "gammon_rate", "backgammon_rate"):
+            assert shown[key] == getattr(player, key)
+
+
+def test_the_adjusted_figure_stands_beside_the_raw_one(gammon):
+    args = "match", "easy", "random", "--games", 4, "--seed", 1
+    judged, plain = gammon(*args, "--luck", "--json").json, gammon(*args, "--json").json
+    assert (judged["judge"], plain["judge"]) == ("net", None)
+    assert judged["raw"] == {key: plain[key] for key in ("points_per_game", "ci95")}
+    text = gammon(*args, "--luck").out
+    assert judged["points_per_game"] != plain["points_per_game"]
+    assert (
+        f"{judged['points_per_game']:+.3f}" in text and f"{plain['points_per_game']:+.3f}" in text
+    )
+
+
+def test_sprt_states_its_verdict_and_error_rates(gammon):
+    assert gammon("match", "random", "normal", "--sprt", "--seed", 1, "--json").json["sprt"] == {
+        "verdict": "b_stronger",
+        "margin": 0.02,
+        "error_rate": 0.05,
+    }
+    text = gammon("match", "normal", "normal", "--sprt", "--margin", 0.2).out
+    assert "neither leads by as much as 0.2" in text and "5%" in text
+    assert "not settled" in gammon("match", "easy", "easy", "--sprt", "--games", 4).out
+
+
+def test_save_writes_every_game(gammon, tmp_path):
+    games, path = [], tmp_path / "games.mat"
+    bg.play_match("normal", "easy", 5, seed=1, on_game=games.append)
+    assert gammon("match", "normal", "easy", "--games", 5, "--seed", 1, "--save", path).status == 0
+    assert path.read_text(encoding="utf-8") == mat_text(games)
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [
+        (["--games", "0"], "games must be"),
+        (["--games", "many"], "--games"),
+        (["--seed", "-1"], "a seed must be"),
+        (["--workers", "0"], "workers must be"),
+        (["--rules", "casual"], "--save needs the standard rules"),
+        (["--rules", "other"], "unknown rules"),
+        (["--margin", "0.1"], "--margin belongs to --sprt"),
+        (["--sprt", "--margin", "nan"], "margin must be"),
+        (["--judge", "expert"], "is not a network"),
+        (["--save", "no/such/games.mat"], "games.mat"),
+    ],
+)
+def test_bad_input_gets_one_line_and_loses_nothing(gammon, tmp_path, args, cause):
+    old = tmp_path / "old.mat"
+    old.write_bytes(b"precious")
+    status, out, err = gammon("match", "easy", "random", "--save", old, *args)
+    assert status and not out
+    assert cause in err and err.count("\n") == 1
+    assert old.read_bytes() == b"precious"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
+def test_ctrl_c_prints_the_result_so_far(tmp_path):
+    saved = tmp_path / "games.mat"
+    command = [sys.executable, "-m", "bg", "match", "normal", "easy", "--json", "--seed", "1"]
+    with subprocess.Popen(
+        [*command, "--games", "100000000", "--save", saved],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(
+            signal.SIGINT, signal.SIG_DFL
+        ),  # a background job has none
+    ) as process:
+        while process.poll() is None and not (saved.exists() and saved.stat().st_size > 30_000):
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+        out, err = process.communicate()
+    report = json.loads(out)
+    assert process.returncode == 130 and report["interrupted"]
+    assert "result so far" in err and "Traceback" not in err
+    assert report["ci95"] == list(bg.play_match("normal", "easy", report["games"], seed=1).ci95)
+    assert saved.read_text(encoding="utf-8").count(" Game ") >= report["games"]
+
+
+@pytest.mark.parametrize(
+    ("words", "address"),
+    [
+        ("easy random", None),
+        ("easy random --ray", "local"),
+        ("--ray easy random", "local"),
+        ("easy random --ray --json", "local"),
+        ("--ray auto easy random", "auto"),
+        ("easy --ray head:6379 random", "head:6379"),
+        ("easy random --ray=head", "head"),
+    ],
+)
+@pytest.mark.parametrize("command", ["match", "tournament"])
+def test_the_ray_address_is_optional(gammon, monkeypatch, command, words, address):
+    asked = []
+    monkeypatch.setattr(
+        "bg.arena.backends.open_workers", lambda _, ray: asked.append(ray) or Workers(1)
+    )
+    assert gammon(command, *words.split(), "--games", 1).status == 0
+    assert asked == [address]
+
+
+def test_without_ray_there_is_a_hint(gammon, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ray", None)
+    monkeypatch.delitem(sys.modules, "bg.arena.cluster", raising=False)
+    status, _, err = gammon("match", "easy", "random", "--ray")
+    assert status == 1
+    assert "pip install 'gammon-selfplay[ray]'" in err

@@ -1,0 +1,113 @@
+import dataclasses
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+import bg
+from bg.arena.plot import tournament_figure
+from bg.arena.report import tournament_json, tournament_text
+from bg.arena.tournament import MOST_SNAPSHOTS, play_tournament, with_snapshots
+
+FIELD = ["easy", "random", "normal"]
+
+
+@pytest.fixture(scope="module")
+def result():
+    return play_tournament(FIELD, 100, seed=1)
+
+
+@pytest.fixture
+def run(tmp_path, bad_judge):
+    folder = tmp_path / "run $1$" / "snapshots"
+    folder.mkdir(parents=True)
+    for games in range(0, 14_000, 1000):
+        model = dataclasses.replace(bad_judge.model, recipe={"games": games, "cpu_seconds": 1.5})
+        model.save(folder / f"games-{games:09}.safetensors")
+    model.save(folder.parent / "model.safetensors")
+    return folder.parent
+
+
+def test_the_ladder_comes_out_in_order(result):
+    assert [FIELD[player] for player in result.ranking()] == ["normal", "easy", "random"]
+    assert result.games == 300
+
+
+def test_ratings_are_the_least_squares_fit(result):
+    design = np.array([np.eye(3)[a] - np.eye(3)[b] for a, b in result.matches])
+    means, errors = np.array([match.points for match in result.matches.values()]).T
+    fit = np.linalg.pinv(design)
+    ratings = np.array([result.rating(player) for player in range(3)])
+    assert ratings == pytest.approx(np.array([fit @ means, np.sqrt(fit**2 @ errors**2)]).T)
+
+
+def test_each_match_has_its_own_dice_and_can_be_replayed(result):
+    assert len({match.seed for match in result.matches.values()}) == 3
+    assert bg.play_match("easy", "normal", 100, result.match(0, 2).seed) == result.match(0, 2)
+
+
+def test_workers_change_nothing(result):
+    assert play_tournament(FIELD, 100, seed=1, workers=3) == result
+
+
+def test_a_tournament_that_has_hardly_begun_can_be_reported():
+    seen = []
+    play_tournament(FIELD, 10, seed=1, on_progress=seen.append)
+    assert len(tournament_json(seen[0])["matches"]) == 1
+    assert tournament_text(seen[0]).count(" .") == 3 + 4
+    assert all(match.games for match in seen[2].matches.values())
+
+
+def test_a_run_stands_for_its_snapshots_only_when_alone(run):
+    names = with_snapshots([str(run)])
+    assert len(set(names)) == MOST_SNAPSHOTS
+    assert "games-000000000" in names[0] and "games-000013000" in names[-1]
+    assert with_snapshots([str(run), "easy"]) == [str(run), "easy"]
+    assert with_snapshots([f"{run / 'snapshots'}@1", "easy"]) == [f"{n}@1" for n in names] + [
+        "easy"
+    ]
+
+
+def test_snapshots_are_drawn_as_a_curve(run):
+    files = sorted((run / "snapshots").iterdir())
+    result = play_tournament([files[2], files[0], "easy"], 2, seed=1, luck=False)
+    curve = tournament_figure(result).axes[0].containers[0].lines[0]
+    assert list(curve.get_xdata()) == [0, 2000]
+    assert list(curve.get_ydata()) == [result.rating(1).mean, result.rating(0).mean]
+
+
+def test_the_command(gammon, result, tmp_path):
+    args = "tournament", *FIELD, "--games", 100, "--seed", 1
+    report = gammon(*args, "--json", "--plot", tmp_path / "ratings.svg").json
+    assert [player["rating"] for player in report["players"]] == [
+        result.rating(player).mean for player in range(3)
+    ]
+    assert [(match["a"], match["b"]) for match in report["matches"]] == [(0, 1), (0, 2), (1, 2)]
+    assert ElementTree.parse(tmp_path / "ratings.svg").getroot().tag.endswith("svg")
+    assert " 1 normal " in gammon(*args).out
+
+
+def test_the_command_on_a_run(gammon, run, tmp_path):
+    report = gammon("tournament", run, "--games", 1, "--no-luck", "--json").json
+    assert report["players"][-1]["training"] == {
+        "run": str(run),
+        "games": 13000,
+        "cpu_seconds": 1.5,
+    }
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [
+        (["easy"], "2 to 64 players"),
+        (["easy"] * 65, "2 to 64 players"),
+        (["easy", "nobody"], "unknown player"),
+        (["easy", "random", "--games", "0"], "games must be"),
+        (["easy", "random", "--plot", "ratings.doc"], "must end in"),
+        (["easy", "random", "--plot", "no/such/ratings.png"], "folder that exists"),
+    ],
+)
+def test_bad_input_gets_one_line(gammon, args, cause):
+    status, out, err = gammon("tournament", *args)
+    assert status and not out
+    assert cause in err and err.count("\n") == 1
