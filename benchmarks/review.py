@@ -12,13 +12,13 @@ import tempfile
 import time
 from pathlib import Path
 
-from bg.analysis.mat_reader import read_mat
 from bg.analysis.mat_writer import mat_text
 from bg.arena.match import play_match
 from bg.engine.game import Game
 from bg.evaluation.search import ROOT_FILTERS
 from bg.players.gnubg import find_gnubg
 
+ONE_TURN = b" 0 point match\n\n Game 1\n a : 0     b : 0\n  1) 31: 8/5 6/5\n"
 GNUBG_COMMANDS = f"""\
 set threads 1
 set jacoby off
@@ -46,11 +46,11 @@ def seconds(command: list[str], folder: Path, proof: bytes, commands: str = "") 
     return time.perf_counter() - started
 
 
-def compare(match: bytes, gnubg: Path, repeats: int) -> None:
+def both_times(match: bytes, gnubg: Path, repeats: int) -> list[float]:
+    """Our median time, then GNU Backgammon's."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "match.mat").write_bytes(match)
-        records = read_mat(folder / "match.mat")
         ours = [sys.executable, "-m", "bg", "review", "match.mat", "--network", "net@1"]
         theirs = [str(gnubg), "-t", "-q", "-r", "-l", "C", "-s", name]
         runs = [
@@ -60,12 +60,7 @@ def compare(match: bytes, gnubg: Path, repeats: int) -> None:
             )
             for _ in range(repeats)
         ]
-    we, they = map(statistics.median, zip(*runs, strict=True))
-    turns = sum(len(record.game.moves) for record in records)
-    print(
-        f"{len(records)} games, {turns:,} turns: gammon {we:.2f} s, GNU Backgammon {they:.2f} s:"
-        f" {they / we:.2f}x as fast (target above 1x)"
-    )
+    return list(map(statistics.median, zip(*runs, strict=True)))
 
 
 def played_match(count: int) -> bytes:
@@ -78,13 +73,18 @@ def played_match(count: int) -> bytes:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, help=".mat files, in place of new games")
-    parser.add_argument("--games", type=int, nargs="+", default=[1, 7, 25], help="match sizes")
+    parser.add_argument("--games", type=int, nargs="+", default=[7, 25, 100], help="match sizes")
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
     if not (gnubg := find_gnubg()):
         sys.exit("this benchmark needs GNU Backgammon")
-    for match in map(Path.read_bytes, args.files) if args.files else map(played_match, args.games):
-        compare(match, gnubg, args.repeats)
+    matches = {str(path): path.read_bytes() for path in args.files} or {
+        f"{count} games": played_match(count) for count in args.games
+    }
+    for name, match in {"one turn, which is start-up": ONE_TURN, **matches}.items():
+        we, they = both_times(match, gnubg, args.repeats)
+        print(f"{name}: gammon {we:.2f} s, GNU Backgammon {they:.2f} s, {they / we:.2f}x as fast")
+    print("The target is above 1x for a match.")
 
 
 if __name__ == "__main__":

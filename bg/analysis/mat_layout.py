@@ -7,6 +7,7 @@ Nothing here knows the rules: `mat_reader` replays what this finds.
 import re
 import unicodedata
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import NamedTuple
 
 from bg.engine.dice import Dice
@@ -22,16 +23,18 @@ _GAME = re.compile(r"game\s*#?(\d{1,9})(?: of \d+)?\s*:?", re.IGNORECASE)
 _SCORE = re.compile(r":\s*-?\d+(\s*)")  # GNU Backgammon leaves no gap after a long name
 _ROW = re.compile(r"\s*(\d{1,9})\)")
 _MOVE = re.compile(r"(?i)(?<![\d/])(?:bar|\d\d?)/(?:off|\d\d?)(?!\d)")
+# A row that has lost its number: a roll and a move after at most one word, or a move at the start.
 _UNNUMBERED = re.compile(
     r"(?i)\s*(?:[^\s/:]+\s+)?(?:\d\d:\s+)+(?:bar|\d\d?)/|\s*\d\d?/\d\d?\*?(?: |$)"
 )
-_RUN_ON = re.compile(r"(?<=\S)\s{3,}([^\s/]+\s+\S+/.*)")
-_VARIATION = re.compile(r';\s*\[Variation "(?!backgammon"|standard"|-?")(.*)"\]', re.IGNORECASE)
+_RUN_ON = re.compile(r"(?<=\S)\s{3,}([^\s/]+\s+\S+/.*)")  # a gap, a word, then a move
+_VARIATION = re.compile(r';\s*\[Variation "(.*)"\]', re.IGNORECASE)
+_USUAL_VARIATIONS = {"backgammon", "standard", "-", ""}
 _SET_UP = re.compile(r";\s*set pos", re.IGNORECASE)
 _CELL = re.compile(
     r"""
     (?<![\w/(-]) (?P<dice>\d-?\d):
-        (?:\s*illegal\ play\s*\(.*?;\s*\))?  # the brackets hold names, which may hold anything
+        (?:\s*illegal\ play\s*\(\d.{,300}?;\s*\))?  # its names may look like anything
     | \b(?:doubles|redoubles|takes|accepts|drops|passes|rejects|beavers|raccoons)\b
         (?:\s*=+>\s*\d+)?
     | \b(?:resigns|resigned|wins|losses|loses)\b (?:\s+-?\d+(?![\d:]))?
@@ -83,7 +86,8 @@ def split_games(text: str) -> list[GameText]:
             continue
         if words.startswith(";"):
             if tag := _VARIATION.match(words):
-                variation = Fault(line, f"{quoted(tag[1])} is not backgammon, so it is left out")
+                other = Fault(line, f"{quoted(tag[1])} is not backgammon, so it is left out")
+                variation = None if tag[1].lower() in _USUAL_VARIATIONS else other
             elif game and _SET_UP.match(words):
                 game.unsupported = Fault(line, "a game from a set-up position is left out")
         elif _HEADER.fullmatch(words):
@@ -152,11 +156,11 @@ def _add_row(game: GameText, line: int, row: str) -> None:
 def _split_row(line: int, row: str) -> list[Entry | Fault]:
     marks = list(_CELL.finditer(row))
     ends = [*(mark.start() for mark in marks), len(row)]
-    cells: list[Entry | None] = []  # None for a cube action or a result
-    if lead := row[: ends[0]].strip():
-        if not marks and not _MOVE.search(lead):
-            return [Fault(line, f"cannot read the row {quoted(lead)}")]
+    cells: list[Entry | Fault | None] = []  # None for a cube action or a result
+    if _MOVE.search(lead := row[: ends[0]].strip()):
         cells += [Entry(line, None, None, text) for text in re.split(r"\s{3,}", lead, maxsplit=1)]
+    elif lead:
+        cells.append(Fault(line, f"cannot read {quoted(lead)} in this row"))
     for mark, end in zip(marks, ends[1:], strict=True):
         if mark["dice"]:
             text = row[mark.end("dice") + 1 : end].strip()
@@ -173,23 +177,21 @@ def _split_row(line: int, row: str) -> list[Entry | Fault]:
     blank_left = len(row) - len(row.lstrip()) >= _BLANK_COLUMN
     # A right-hand play whose dice are damaged runs on from the left-hand one.
     only = cells[0] if len(cells) == 1 and not blank_left else None
-    if only and (run_on := _RUN_ON.search(only.text)):
-        cells = [
-            only._replace(text=only.text[: run_on.start()]),
-            Entry(line, None, None, run_on[1]),
-        ]
+    if isinstance(only, Entry) and (run_on := _RUN_ON.search(only.text)):
+        left = only._replace(text=only.text[: run_on.start()])
+        cells = [left, Entry(line, None, None, run_on[1])]
     return _seated(cells, blank_left)
 
 
-def _seated(cells: list[Entry | None], blank_left: bool) -> list[Entry | Fault]:
+def _seated(cells: list[Entry | Fault | None], blank_left: bool) -> list[Entry | Fault]:
     if blank_left:
         seats: tuple[int | None, ...] = (1,)
     elif len(cells) < 2:
         seats = ()
     else:  # after a beaver, the cell beside a cube action can be either side's
-        seats = (0, 1 if cells[0] else None)
+        seats = (0, 1 if isinstance(cells[0], Entry) else None)
     return [
-        cell._replace(seat=seats[column] if column < len(seats) else None)
-        for column, cell in enumerate(cells)
+        cell._replace(seat=seat) if isinstance(cell, Entry) else cell
+        for cell, seat in zip_longest(cells, seats)
         if cell
     ]

@@ -20,7 +20,7 @@ Watcher: TypeAlias = Callable[[list[GameText]], Iterable[GameText]]  # such as a
 
 MAX_FILE_SIZE = 5_000_000
 MAX_TURNS = 2000  # in one game
-_NO_PLAY = re.compile(r"\?*")  # as the last roll of a game, this is a resignation
+_NO_PLAY = re.compile(r"\?*")
 _LOST = "the position is unknown from here, so the rest of the game is left out"
 
 
@@ -59,11 +59,10 @@ class _Replay:
         self._written = written
         self._entries = written.entries[:MAX_TURNS]
         last = self._entries[-1] if self._entries else None
+        self._unplayed: Entry | None = None  # a last roll with no play after it
         if isinstance(last, Entry) and last.dice and _NO_PLAY.fullmatch(last.text):
-            self._resigned: Entry | None = last
+            self._unplayed = last
             self._entries.pop()
-        else:
-            self._resigned = None
         self._record = RecordedGame(written.number, written.line, Game(names))
         self._hindsight = Hindsight()
         self._seat = _first_seat(written.entries)
@@ -87,8 +86,8 @@ class _Replay:
         if position and len(written.entries) > MAX_TURNS:
             limit = f"the game is longer than the limit of {MAX_TURNS:,} turns"
             self._report(written.entries[MAX_TURNS].line, limit, "the rest is left out")
-        elif position and self._resigned and not position.is_over:
-            self._take_last_pass(position, self._resigned)
+        elif position and self._unplayed and not position.is_over:
+            self._take_last_pass(position, self._unplayed)
         return record
 
     def _take(self, position: Position, entry: Entry | Fault, index: int) -> Position | None:
@@ -96,13 +95,11 @@ class _Replay:
         if isinstance(entry, Fault):
             return self._bridge(position, entry, index + 1, "the later plays fit without it")
         if entry.seat not in (None, self._seat):
-            if not _is_closed_out(position):  # some programs write nothing for such a side
-                missing = Fault(entry.line, f"a turn of {self._mover} is missing before this")
-                if not self._bridge(
-                    position.turned(), missing, index, "the later plays fit a pass"
-                ):
-                    return None
+            excused = _is_closed_out(position)  # such a side need not roll
+            gap = Fault(entry.line, f"a turn of {self._mover} is missing before this")
             position, self._seat = position.turned(), 1 - self._seat
+            if not (excused or self._bridge(position, gap, index, "the later plays fit a pass")):
+                return None
         after = self._play(position, entry, self._entries[index + 1 :])
         self._seat = 1 - self._seat
         return after
@@ -187,14 +184,12 @@ class _Replay:
         if moved and fitting([moved], later):
             return literal
         # It may be a legal play that was written down wrongly.
-        plays = (
-            {play.after: play for play in position.legal_plays(entry.dice)} if entry.dice else {}
-        )
+        legal = position.legal_plays(entry.dice) if entry.dice else []
+        plays = {play.after: play for play in legal}
         fits = fitting(plays, later)
         if len(fits) == 1:
-            return fits[
-                0
-            ], f"going on from {plays[fits[0]]}, the only legal play that fits the rest"
+            only = plays[fits[0]]
+            return only.after, f"going on from {only}, the only legal play that fits the rest"
         if moved and not fits and fitting([moved], later[:2]):
             return literal  # what does not fit later on is another fault
         return None, _LOST

@@ -13,8 +13,8 @@ Reviewed: TypeAlias = Sequence[tuple[RecordedGame, GameReview]]
 
 def review_text(games: Reviewed, network: str) -> str:
     parts = [
-        f"Reviewed by {network}, in points of equity. To study a play, give its position and dice"
-        "\nto `gammon hint`."
+        f"Reviewed by {network}, in points of equity."
+        "\nTo study a play, give its position ID and dice to `gammon hint`."
     ]
     parts += [_game_text(record, review) for record, review in games]
     if len(games) > 1:

@@ -22,7 +22,7 @@ from bg.evaluation.search import Search
 from bg.players.base import Player
 
 MAX_GAMES = 10_000_000
-GAMES_AT_ONCE = 64  # of each candidate, in one job
+GAMES_AT_ONCE = (64, 4, 1)  # of each play in one job, by the player's plies: a job must be brief
 _LEAST_SURPRISE = 0.25  # the usual spread of a game's result once its luck is taken out
 
 
@@ -48,7 +48,7 @@ def roll_out(
     games: int,
     seed: int,
     workers: Workers,
-    games_at_once: int = GAMES_AT_ONCE,
+    games_at_once: int = GAMES_AT_ONCE[0],
 ) -> Iterator[Rollout]:
     """The result so far, after each batch of games. `player` plays both sides."""
     if not 1 <= games <= MAX_GAMES:

@@ -44,7 +44,7 @@ def hint(
     """Rank the plays of a roll."""
     from bg.analysis.hint_report import Hint, hint_json, hint_text
     from bg.analysis.hints import rank_plays
-    from bg.analysis.rollout import roll_out
+    from bg.analysis.rollout import GAMES_AT_ONCE, roll_out
     from bg.arena.luck import judge_search
     from bg.arena.workers import Workers
     from bg.engine.dice import checked_seed, parse_dice
@@ -69,5 +69,6 @@ def hint(
             judge = judge_search(NetworkPlayer(ranker.model), rule_set)
             plays = [each.play for each in result.plays]
             result = dataclasses.replace(result, rollout_network=player.name, seed=seed)
-            for so_far in roll_out(plays, player, judge, rollout, seed, pool):
+            batch = GAMES_AT_ONCE[player.plies]
+            for so_far in roll_out(plays, player, judge, rollout, seed, pool, batch):
                 bar.update(dataclasses.replace(result, rollout=so_far))

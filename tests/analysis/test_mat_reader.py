@@ -208,10 +208,24 @@ def test_a_lost_row_is_reported(row):
     assert re.search("row.*unknown", record.faults[0].message)
 
 
+def test_a_damaged_cube_action_loses_nothing():
+    record = only_game(DIALECTS["cube answered on the next"].replace("Takes", "7akes"))
+    assert record.game == sample_game()
+    assert [fault.line for fault in record.faults] == [FIRST_ROW_LINE + 2]
+
+
 def test_a_missing_turn_is_reported():
     record = only_game(mat().replace("66:", ""))
     assert "a turn of Bob is missing" in record.faults[0].message
     assert record.game.moves == sample_game().moves[:3] + sample_game().moves[4:]
+
+
+def test_a_closed_out_side_need_not_roll():
+    closed = ";".join(map(str, [-1, *[2] * 6, *[0] * 6, 3, *[0] * 5, -14, *[0] * 6]))
+    cell = f"31: Illegal play (0;0;1;0;0;Ann;Bob;0;0;0;1;0;{closed};2;1;)"
+    record = only_game(mat([(cell, ""), ("21: 13/10", "66:")]))
+    assert [(seat, str(play)) for seat, play in record.game.moves] == [(0, "13/10"), (1, "pass")]
+    assert len(record.faults) == 1
 
 
 def test_missing_names_are_reported():
@@ -233,9 +247,9 @@ def test_plays_after_the_end_are_reported():
     "text", ['; [Variation "Nackgammon"]\n' + mat(), mat().replace("  1)", "; Set Pos=-b-\n  1)")]
 )
 def test_another_starting_position_is_not_reviewed_as_the_usual_one(text):
-    record = only_game(text)
-    assert record.game.moves == []
-    assert "left out" in record.faults[0].message
+    other, usual = parse_mat(text + TAGS + mat())
+    assert (other.game.moves, usual.game) == ([], sample_game())
+    assert "left out" in other.faults[0].message
 
 
 def test_an_endless_game_is_cut_at_the_limit(monkeypatch):
