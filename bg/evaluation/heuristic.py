@@ -38,20 +38,23 @@ def _by_point(prices: dict[int, int]) -> NDArray[np.int16]:
 
 
 # Prices in pips, with points as their owner numbers them.
-_POINT = _by_point({1: 2, 2: 5, 3: 8, 4: 12, 5: 15, 6: 16, 7: 9, 8: 8, 9: 5, 10: 4, 11: 3, 13: 4})
-_ANCHOR = _by_point({18: 9, 19: 11, 20: 13, 21: 11, 22: 7, 23: 3, 24: 1})  # only the best counts
-_BURIED = _by_point({1: 5, 2: 3, 3: 1})  # a checker too deep to help make a good point
-_STRAGGLER = 5  # a checker that has yet to leave the enemy's home
-_STACKED = 1  # a checker above the third on its point
-_PRIME = np.array([0, 0, 2, 6, 14, 28, 50])  # by the points made out of six in a row
-_ON_BAR = np.array([4, 5, 8, 13, 21, 34, 55])  # by the home points closed to the checker
+_POINT = _by_point({1: 4, 2: 5, 3: 7, 4: 9, 5: 11, 6: 13, 7: 5, 8: 5, 9: 2, 10: 2, 11: 2, 13: 2})
+_ANCHOR = _by_point({18: 8, 19: 10, 20: 14, 21: 13, 22: 9, 23: 4, 24: 1})  # only the best counts
+_FOOTHOLD = 2  # each point held from the 20 back: split checkers see more of the board
+_STRAGGLER = 4  # a checker that has yet to leave the enemy's home
+_BURIED = _by_point({1: 4, 2: 2, 3: 1})  # a checker too deep to help make a good point
+_STACKED = 1.5  # a checker above the third on its point
+_PRIME = np.array([0, 0, 1, 3, 8, 16, 34])  # by the points made out of six in a row
+_ON_BAR = np.array([2, 2, 4, 7, 11, 20, 34])  # by the home points closed to the checker
+_THREAT = 0.6  # a hit or a point that is only possible: taking it has risks of its own
 _SECOND_HIT = 0.25  # a roll that reaches two blots seldom hits both
 
 _MEAN_ROLL = 49 / 6
 _RACE_LUCK = 0.8  # a race's variance for each pip of its length, on the logistic scale
 _CONTACT_LUCK = 0.4  # what each point by which the sides overlap adds to that
 
-_BEST_POINTS = (6, 5, 20, 4, 21, 7, 18, 8, 3, 22, 9)
+_NEW_POINT = np.maximum(_POINT, _ANCHOR)
+_BEST_POINTS = np.argsort(-_NEW_POINT, kind="stable")[:12]
 _ENEMY_BAR_POINT = BAR - HOME - 1
 _ON_BOARD = ((SLOTS > OFF) & (SLOTS < BAR)).astype(np.int16)
 _IN_ENEMY_HOME = (SLOTS > _ENEMY_BAR_POINT).astype(np.int16)
@@ -77,7 +80,7 @@ def _bar_price(closer: Vector) -> int:
 def _prime(mine: Vector, theirs: Vector) -> float:
     """My best wall in front of the enemy's last checker. Each checker behind it adds to it."""
     points, best = made_points(mine), 0
-    for start in range(lowest_bit(mirrored(occupied(theirs))) + 1, 9):
+    for start in range(lowest_bit(mirrored(occupied(theirs))) + 1, HOME + 3):
         best = max(best, count_bits(points >> start & 0b111111))
     return float(_PRIME[best] * (0.75 + 0.25 * weighted(theirs, _IN_ENEMY_HOME)))
 
@@ -88,6 +91,7 @@ def _structure(mine: Vector, theirs: Vector, on_bar: int) -> float:
     anchors = made_points(mine) & ~up_to(_ENEMY_BAR_POINT - 1)
     worth = _prime(mine, theirs) + weighted(where(mine > 1, mine * 0 + 1, 0), _POINT)
     worth += _ANCHOR[lowest_bit(anchors)] if anchors else 0
+    worth += _FOOTHOLD * count_bits(occupied(mine) & POINTS_MASK & ~up_to(BAR - HOME))
     worth -= weighted(mine, _BURIED) + _STRAGGLER * weighted(mine, _IN_ENEMY_HOME)
     worth -= _STACKED * weighted(where(mine > 3, mine - 3, 0), _ON_BOARD)
     return float(worth - on_bar * _bar_price(theirs))
@@ -95,7 +99,7 @@ def _structure(mine: Vector, theirs: Vector, on_bar: int) -> float:
 
 @inline
 def _shots(mine: Vector, theirs: Vector, on_bar: int) -> float:
-    """The pips that I can expect to gain by hitting with the coming roll."""
+    """The mean worth of the hits that my coming roll allows."""
     blocked = mirrored(made_points(theirs))
     blots = mirrored(occupied(theirs)) & POINTS_MASK & ~blocked
     reach = landings(occupied(mine), on_bar, blocked)
@@ -112,7 +116,7 @@ def _shots(mine: Vector, theirs: Vector, on_bar: int) -> float:
 
 @inline
 def _new_points(mine: Vector, theirs: Vector, on_bar: int) -> float:
-    """The pips that I can expect to gain by making a point with the coming roll."""
+    """The mean worth of the best point that my coming roll can make."""
     blocked, points = mirrored(made_points(theirs)), made_points(mine)
     spares = occupied(mine) & ~points | bits(mine > 2)
     made = landings(spares, on_bar, blocked) & occupied(mine)  # by covering a blot
@@ -123,7 +127,7 @@ def _new_points(mine: Vector, theirs: Vector, on_bar: int) -> float:
     gain, spent = 0.0, 0
     for point in _BEST_POINTS:
         rolls = bits(made & 1 << point != 0) & ~spent
-        gain += ways(rolls) / 36 * max(_POINT[point], _ANCHOR[point])
+        gain += ways(rolls) / 36 * _NEW_POINT[point]
         spent |= rolls
     return gain
 
@@ -155,7 +159,7 @@ def _estimate(boards: Boards, bearoffs: Floats, outcomes: Outcomes) -> None:
         edge = _MEAN_ROLL / 2  # for being on roll
         if overlap:
             edge += _structure(mine, theirs, my_bar) - _structure(theirs, mine, their_bar)
-            edge += _shots(mine, theirs, my_bar) + _new_points(mine, theirs, my_bar)
+            edge += _THREAT * (_shots(mine, theirs, my_bar) + _new_points(mine, theirs, my_bar))
         luck = math.sqrt((my_race + their_race) * (_RACE_LUCK + _CONTACT_LUCK * overlap))
         win = _chance(their_race - my_race + edge, luck)
         _write_wins(outcomes[row, WIN:], win, theirs, my_race - edge, luck)

@@ -13,7 +13,7 @@ from bg.evaluation.pruner import Filter
 from bg.evaluation.search import Search
 from bg.players.base import Player, Turns
 
-_WORTH_A_LOOK = (Filter(8, 0.2), Filter(3, 0.05))  # the plays that go on to 1 ply, and to 2
+_WORTH_A_LOOK = (Filter(10, 0.2), Filter(3, 0.05))  # the plays that go on to 1 ply, and to 2
 _REASONABLE = Filter(6, 0.3)  # the plays that `easy` picks among
 _REASONABLE_IN_A_RACE = 2  # there almost every play is close, and most of them look silly
 
@@ -44,7 +44,7 @@ class EasyPlayer(Player):
         most[margins(after[best]) > 0] = 1
         choices = np.minimum(np.bincount(owners[close], minlength=len(best)), most)
         picks = (uniform(turns.keys) * choices).astype(np.int64)
-        return after.take(order[offsets[:-1] + picks], axis=0)
+        return np.asarray(after[order[offsets[:-1] + picks]])
 
 
 class HeuristicPlayer(Player):
