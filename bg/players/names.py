@@ -99,7 +99,7 @@ def _refuse_plies(name: str, plies: int | None) -> None:
 
 def _network(name: str, known: tuple[str, ...]) -> NetworkPlayer:
     base, plies = split_plies(name)
-    if base.lower().endswith(".py"):
+    if base.lower().endswith((".py", ".py:")) and not os.path.isdir(base):  # noqa: PTH112
         raise InputError(f"{quoted(name)} needs the name of a class, as in bot.py:MyBot")
     if base != "net" and not _exists(base):
         raise InputError(_why_unknown(base, known))

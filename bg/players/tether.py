@@ -2,7 +2,7 @@
 
 However the parent ends, even by SIGKILL, the system closes its end of that pipe. So the program
 cannot outlive it, on any platform. Usage: `python tether.py INPUT PROGRAM ARGUMENT...`. The program
-reads INPUT, and its last argument is a private folder that is removed afterwards.
+reads INPUT, and gets one more argument: a private folder, which is removed afterwards.
 """
 
 import contextlib
@@ -30,5 +30,8 @@ def run(text: str, command: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    if status := run(sys.argv[1], sys.argv[2:]):
-        print(f"signal {-status}" if status < 0 else f"exit status {status}")
+    try:
+        if status := run(sys.argv[1], sys.argv[2:]):
+            print(f"signal {-status}" if status < 0 else f"exit status {status}")
+    except OSError as error:
+        sys.exit(error.strerror)

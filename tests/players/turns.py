@@ -1,0 +1,19 @@
+"""Batches of turns for tests."""
+
+import numpy as np
+
+from bg.engine.dice import game_keys
+from bg.players.base import Turns
+from tests.engine.positions import ROLLS, random_position
+
+
+def random_turns(count, rules, seed=0):
+    boards = np.array([random_position(index).board for index in range(count)])
+    rolls = np.array([ROLLS[index % 21][:: (-1) ** index] for index in range(count)], np.int8)
+    return Turns(boards, rolls, rules, game_keys(seed, range(count)))
+
+
+def repeated(position, dice, rules, count=300):
+    """One turn many times, each with its own random stream."""
+    boards, rolls = np.array([position.board] * count), np.array([dice] * count, np.int8)
+    return Turns(boards, rolls, rules, game_keys(0, range(count)))
