@@ -7,6 +7,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 import weakref
 from pathlib import Path
@@ -57,7 +58,11 @@ class GnubgProcess:
     def __init__(self, program: Path, plies: int) -> None:
         for attempts_left in reversed(range(_PORT_ATTEMPTS)):
             try:
-                self._start(program, plies)
+                # An empty settings folder keeps the user's own out. gnubg needs it only to start.
+                with tempfile.TemporaryDirectory(
+                    prefix="gammon-", ignore_cleanup_errors=True
+                ) as folder:
+                    self._start(program, plies, folder)
                 return
             except PlayerError:  # another program may take the port before gnubg does
                 if not attempts_left or _PORT_TAKEN not in self._last_words():
@@ -83,14 +88,15 @@ class GnubgProcess:
     def close(self) -> None:
         self._release()
 
-    def _start(self, program: Path, plies: int) -> None:
+    def _start(self, program: Path, plies: int, folder: str) -> None:
         with socket.create_server((_LOCALHOST, 0)) as probe:
             port = probe.getsockname()[1]
         settings = _SETTINGS.format(plies=plies, port=port)
-        command = [str(program), "-t", "-q", "-r", "-l", "C", "-s"]
+        command = [str(program), "-t", "-q", "-r", "-l", "C", "-s", folder]
         # In a group of its own it misses the terminal's Ctrl-C, and so can finish its batch.
         self._tether = subprocess.Popen(
             [sys.executable, "-I", "-S", str(_TETHER), settings, *command],
+            cwd=program.parent,
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

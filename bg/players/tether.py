@@ -1,32 +1,38 @@
 """A script that runs a program only for as long as the script's own standard input stays silent.
 
-However the parent ends, even by SIGKILL, the system closes its end of that pipe. So the program
-cannot outlive it, on any platform. Usage: `python tether.py INPUT PROGRAM ARGUMENT...`. The program
-reads INPUT, and gets one more argument: a private folder, which is removed afterwards.
+However the parent ends, even by SIGKILL, the system closes its end of that pipe, and so the program
+does not outlive it. Usage: `python tether.py INPUT PROGRAM ARGUMENT...`. The program reads INPUT.
 """
 
 import contextlib
+import ctypes
 import os
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
+
+_PR_SET_PDEATHSIG = 1
+
+
+def _die_with_tether() -> None:
+    """For when this script is killed too, as Ray kills a worker's children. Only Linux has it."""
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 def run(text: str, command: list[str]) -> int:
-    with tempfile.TemporaryDirectory(prefix="gammon-", ignore_cleanup_errors=True) as folder:
-        child = subprocess.Popen([*command, folder], stdin=subprocess.PIPE, cwd=folder)
-        signal.signal(signal.SIGTERM, lambda *_: child.kill())
+    prepare = _die_with_tether if sys.platform == "linux" else None
+    child = subprocess.Popen(command, stdin=subprocess.PIPE, preexec_fn=prepare)
+    signal.signal(signal.SIGTERM, lambda *_: child.kill())
 
-        def kill_when_released() -> None:
-            os.read(sys.stdin.fileno(), 1)
-            child.kill()
+    def kill_when_released() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        child.kill()
 
-        threading.Thread(target=kill_when_released, daemon=True).start()
-        with contextlib.suppress(OSError):
-            child.communicate(text.encode())
-        return child.wait()
+    threading.Thread(target=kill_when_released, daemon=True).start()
+    with contextlib.suppress(OSError):
+        child.communicate(text.encode())
+    return child.wait()
 
 
 if __name__ == "__main__":

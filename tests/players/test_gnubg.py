@@ -40,6 +40,7 @@ def install(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
     (tmp_path / "temp").mkdir()
     monkeypatch.setenv("TMPDIR", str(tmp_path / "temp"))
+    monkeypatch.setattr("tempfile.tempdir", None)
     started, program = tmp_path / "started", tmp_path / "gnubg-cli"
     started.touch()
 
@@ -72,9 +73,10 @@ def replying(install, tmp_path):
 def is_running(pid):
     try:
         os.kill(pid, 0)
-    except ProcessLookupError:
+        stat = Path(f"/proc/{pid}/stat")  # an orphan stays a zombie until the system reaps it
+        return sys.platform != "linux" or b") Z" not in stat.read_bytes()
+    except (ProcessLookupError, FileNotFoundError):
         return False
-    return True
 
 
 def soon(condition):
@@ -150,6 +152,14 @@ def test_no_process_outlives_its_parent(pids, ending, tmp_path):
     [pid] = pids()
     assert soon(lambda: not is_running(pid))
     assert soon(lambda: not any((tmp_path / "temp").iterdir()))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can promise this")
+def test_no_process_outlives_its_tether(pids):
+    with bg.load_player("gnubg") as player:
+        player.play(START, (3, 1))
+        player._idle[0]._tether.kill()
+        assert soon(lambda: not is_running(pids()[0]))
 
 
 def test_a_reply_may_come_in_pieces(replying):
