@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
+from typing import NamedTuple
 from unittest import mock
 
 from benchmarks import loopback
@@ -22,32 +23,38 @@ from bg.train.api import train
 UNWATCHED = {"monitor.games": 0, "monitor.final_games": 0}
 
 
-def match_seconds(games: int, workers: Workers) -> float:
-    started = time.perf_counter()
+class Took(NamedTuple):
+    seconds: float
+    cpu_seconds: float  # of this process: under Ray, that is without the workers
+
+
+def time_match(games: int, workers: Workers) -> Took:
+    wall, cpu = time.perf_counter(), time.process_time()
     play_match("net", "net", games, seed=1, workers=workers, luck=False)
-    return time.perf_counter() - started
+    return Took(time.perf_counter() - wall, time.process_time() - cpu)
 
 
-def training_seconds(preset: str, games: int, workers: Workers) -> float:
-    """By the trainer's own clock, which leaves out its start-up."""
+def time_training(preset: str, games: int, workers: Workers) -> Took:
+    """By the trainer's own clocks, which leave out its start-up."""
     with (
         tempfile.TemporaryDirectory() as folder,
         # The trainer would open workers of its own. These are warm, and count their bytes.
         mock.patch("bg.train.session.open_workers", lambda *_: nullcontext(workers)),
     ):
         run = train(preset, Path(folder, "run"), games=games, settings=UNWATCHED, progress=False)
-        return float(run.metrics()[-1]["seconds"])
+        last = run.metrics()[-1]
+    return Took(last["seconds"], last["cpu_seconds"])
 
 
 def warm_up(preset: str, workers: Workers) -> None:
     """Have every worker load its kernels."""
-    match_seconds(100 * workers.count, workers)
-    training_seconds(preset, 64 * workers.count, workers)
+    time_match(100 * workers.count, workers)
+    time_training(preset, 64 * workers.count, workers)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--match-games", type=int, default=40_000)
+    parser.add_argument("--match-games", type=int, default=20_000)
     parser.add_argument("--training-games", type=int, default=40_000)
     parser.add_argument("--preset", default="quick")
     parser.add_argument("--workers", type=int, default=available_cores())
@@ -59,9 +66,9 @@ def main() -> None:
         with loopback.environment() as environment:
             sys.exit(subprocess.run(command, env=environment).returncode)
 
-    jobs: dict[str, Callable[[Workers], float]] = {
-        "match": lambda workers: match_seconds(args.match_games, workers),
-        "training": lambda workers: training_seconds(args.preset, args.training_games, workers),
+    jobs: dict[str, Callable[[Workers], Took]] = {
+        "match": lambda workers: time_match(args.match_games, workers),
+        "training": lambda workers: time_training(args.preset, args.training_games, workers),
     }
     with open_workers(args.workers, None) as threads:
         warm_up(args.preset, threads)
@@ -75,14 +82,22 @@ def main() -> None:
         print(
             f"starting Ray and warming {ray.count} workers: {time.perf_counter() - started:.1f} s"
         )
+        on_ray = {}
         for name, job in jobs.items():
             ray.bytes_moved = 0
-            seconds = job(ray)
+            on_ray[name] = job(ray)
+            before, after = on_threads[name].seconds, on_ray[name].seconds
             print(
-                f"{name}: {on_threads[name]:.1f} s on threads, {seconds:.1f} s on Ray:"
-                f" overhead {seconds / on_threads[name] - 1:+.0%} (target 15%),"
-                f" {ray.bytes_moved / seconds / 1e6:.1f} MB/s moved"
+                f"{name}: {before:.1f} s on threads, {after:.1f} s on Ray:"
+                f" overhead {after / before - 1:+.0%} (target 15%),"
+                f" {ray.bytes_moved / after / 1e6:.1f} MB/s moved"
             )
+    learning = on_ray["training"].cpu_seconds
+    playing = on_threads["training"].cpu_seconds - learning
+    print(
+        f"the learner's ceiling: {args.training_games / learning:,.0f} games/s,"
+        f" so it could feed {playing / learning:.1f} cores of self-play (a projection)"
+    )
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ import socket
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from typing import Any
+from typing import Any, cast
 from unittest import mock
 
 from bg.arena.workers import MAX_WORKERS, Job, Value, Workers, checked_workers
@@ -29,8 +29,12 @@ except ImportError as error:
 RETRIES = 5  # for a job whose worker or node died
 # On a machine that has a TPU, Ray would ask the cloud's metadata server about it.
 NO_TPU = {"TPU": 0}
+# A worker that ends would kill its children but not theirs. So it would kill the very process
+# whose task is to end gnubg, and leave gnubg running.
+_RUNTIME = {"env_vars": {"RAY_kill_child_processes_on_worker_exit": "false"}}
 _CONNECT_SECONDS = 3
 _POLL_SECONDS = 0.2
+_LARGEST_MESSAGE = 8 << 20
 
 
 class RayWorkers(Workers):
@@ -42,17 +46,21 @@ class RayWorkers(Workers):
         self.bytes_moved = 0  # in jobs and their results
         self._closing, self._lock = threading.Event(), threading.Lock()
         self._owns_ray = not ray.is_initialized()
-        if self._owns_ray:
-            _join(address) if address is not None else _start(self.count)
+        if self._owns_ray and address is None:
+            _start(self.count)
+        elif self._owns_ray and address is not None:
+            _join(address)
         try:
             if count is None:
                 self.count = checked_workers(min(_cluster_cores(), MAX_WORKERS))
         except GammonError:
             self.close()
             raise
-        self._task = ray.remote(num_cpus=1, max_retries=RETRIES)(_run)
+        self._task = ray.remote(num_cpus=1, max_retries=RETRIES, runtime_env=_RUNTIME)(_run)
         # A thread sees each job through, so that the caller is free for work of its own.
-        self._pool = ThreadPoolExecutor(self.count, thread_name_prefix="gammon-ray")
+        # A private instance has only `count` cores, so there the next jobs can wait inside Ray.
+        at_once = self.count * (2 if self._owns_ray and address is None else 1)
+        self._pool = ThreadPoolExecutor(at_once, thread_name_prefix="gammon-ray")
 
     def submit(self, function: Callable[..., Value], *args: Any) -> Job[Value]:
         # As plain bytes: Ray's own way would hand the kernels arrays that are read-only.
@@ -60,7 +68,7 @@ class RayWorkers(Workers):
             job = _JobPickler.dumps((function, args))
         except (pickle.PicklingError, TypeError) as error:
             raise InputError(f"cannot send this work to Ray: {error}") from error
-        return self._pool.submit(self._see_through, job)
+        return cast("Job[Value]", self._pool.submit(self._see_through, job))
 
     def close(self) -> None:
         """Drop all unfinished jobs, and leave Ray as it was found."""
@@ -143,7 +151,15 @@ def offline() -> Iterator[None]:
 
 
 def _start(cores: int) -> None:
-    _init("local", num_cpus=cores, num_gpus=0, resources=dict(NO_TPU), include_dashboard=False)
+    _init(
+        "local",
+        num_cpus=cores,
+        num_gpus=0,
+        resources=dict(NO_TPU),
+        include_dashboard=False,
+        # Weights and games are used once, so sending them costs half as much as storing them.
+        _system_config={"max_direct_call_object_size": _LARGEST_MESSAGE},
+    )
 
 
 def _join(address: str) -> None:
@@ -162,10 +178,11 @@ def _join(address: str) -> None:
     except (OSError, UnicodeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot reach a Ray cluster at {address}: {cause}") from error
-    if not services.find_node_ids():
-        raise InputError(
-            f"this machine is not a node of a Ray cluster: run `ray start --address {address}`"
-        )
+    services.find_gcs_addresses.cache_clear()
+    heads = services.find_gcs_addresses()  # of the nodes on this machine
+    if not any(head.endswith(f":{int(parts[2])}") for head in heads):
+        advice = f"try {min(heads)}" if heads else f"run `ray start --address {address}` first"
+        raise InputError(f"this machine is not a node of a Ray cluster at {address}: {advice}")
     with mock.patch.object(ray_constants, "NUM_REDIS_GET_RETRIES", 1):
         _init(address)
 

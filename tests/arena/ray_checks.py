@@ -3,6 +3,8 @@
 import os
 import signal
 import socket
+import subprocess
+import sys
 import threading
 import time
 
@@ -30,7 +32,7 @@ def nothing_aims_outside():
 
 
 def wait_for(path):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 60
     while not path.exists() and time.monotonic() < deadline:
         time.sleep(0.02)
     assert path.exists()
@@ -117,7 +119,7 @@ class TestLocalInstance:
             impatient.submit(os._exit, 1).result()
 
 
-def test_two_nodes_share_a_match_and_one_is_killed(tmp_path):
+def test_two_nodes_share_a_match_and_one_is_killed(gammon, tmp_path):
     class Watched(bg.Player):
         """`easy`, except that on the doomed node it hangs in the middle of a batch."""
 
@@ -138,12 +140,22 @@ def test_two_nodes_share_a_match_and_one_is_killed(tmp_path):
         wait_for(tmp_path / "hanging")
         nodes.remove_node(doomed, allow_graceful=False)  # SIGKILL, to the processes that it started
 
+    def start_helper():
+        """Like gnubg's, it cleans up once its worker has gone, and must be left to do so."""
+        script = 'read line; touch "$0"'
+        sys.helper = subprocess.Popen(
+            ["sh", "-c", script, tmp_path / "tidied"], stdin=subprocess.PIPE
+        )
+
     quick_to_notice = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 200}
     nodes = Cluster()
     try:
         with cluster.offline():
             nodes.add_node(resources=dict(cluster.NO_TPU), _system_config=quick_to_notice)
             doomed = nodes.add_node(resources=dict(cluster.NO_TPU))
+        with socket.create_server(("127.0.0.1", 0)) as not_ray:
+            wrong_port = f"127.0.0.1:{not_ray.getsockname()[1]}"
+            assert_one_line(gammon("match", "easy", "easy", "--ray", wrong_port), nodes.address)
         with open_workers(None, nodes.address) as workers:
             assert workers.count == 2
             killer = threading.Thread(target=kill_mid_batch)
@@ -154,5 +166,7 @@ def test_two_nodes_share_a_match_and_one_is_killed(tmp_path):
         assert result == bg.play_match("easy", "random", 100, 1)
         with open_workers(None, "auto") as workers:  # the cluster outlives those who use it
             assert workers.count == 1
+            workers.submit(start_helper).result()
+        wait_for(tmp_path / "tidied")
     finally:
         nodes.shutdown()
