@@ -25,18 +25,18 @@ def peak_megabytes(games: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=40_000, help="a tenth as many with luck")
+    parser.add_argument("--games", type=int, default=12_000, help="a fifth as many with luck")
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
     games_a_second(2, 1, luck=True)  # load the kernels
-    for luck, games in ((False, args.games), (True, args.games // 10)):
+    for luck, games in ((False, args.games), (True, args.games // 5)):
         runs = [[games_a_second(games, n, luck) for n in (1, 2)] for _ in range(args.repeats)]
         one, two = map(statistics.median, zip(*runs, strict=True))
         print(
             f"luck {'on ' if luck else 'off'}: {one:,.0f} games/s on one worker, {two:,.0f} on two:"
             f" {two / one:.2f}x (target 1.8x)"
         )
-    for games in (args.games, 5 * args.games):
+    for games in (5 * args.games, 25 * args.games):
         print(f"peak allocation over {games:,} random games: {peak_megabytes(games):.1f} MB")
 
 

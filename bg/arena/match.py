@@ -36,7 +36,7 @@ Name: TypeAlias = str | os.PathLike[str]
 MAX_GAMES = 10**12
 # A batch should be long enough to hide Python's share of the work, which holds the GIL, and short
 # enough for a lively progress bar and a prompt Ctrl-C. Its size changes no result.
-_BATCH_SECONDS = 0.5
+_BATCH_SECONDS = 1.0
 _FIRST_BATCH, _LARGEST_BATCH, _LARGEST_RECORDED_BATCH = 2, 4096, 16  # in pairs
 
 

@@ -16,6 +16,7 @@ except ImportError as error:
     raise GammonError("a plot needs matplotlib: pip install 'gammon-selfplay[plot]'") from error
 
 FORMATS = (".png", ".svg", ".pdf")
+_LONGEST_LABEL = 40
 _RATING = "points a game against the field (95% intervals)"
 
 
@@ -53,7 +54,8 @@ def _draw_ranking(result: TournamentResult, axes: Axes) -> None:
     means, errors = zip(*map(result.rating, players), strict=True)
     rows = range(len(players))
     axes.errorbar(means, rows, xerr=[Z95 * error for error in errors], fmt="o", capsize=3)
-    axes.set_yticks(rows, [result.entrants[player].name for player in players])
+    axes.set_yticks(rows, [_label(result.entrants[player].name) for player in players])
+    axes.set_ylim(-0.5, len(players) - 0.5)
     axes.set_xlabel(_RATING)
 
 
@@ -67,13 +69,20 @@ def _draw_training(result: TournamentResult, axes: Axes) -> None:
         else:
             axes.axhspan(*rating.ci95(), color="grey", alpha=0.15, linewidth=0)
             axes.axhline(rating.mean, color="grey", linestyle="--", linewidth=1)
-            axes.text(0.01, rating.mean, name, transform=axes.get_yaxis_transform(), va="bottom")
+            axes.text(
+                0.01, rating.mean, _label(name), transform=axes.get_yaxis_transform(), va="bottom"
+            )
     curves = []
     for points in runs.values():
         games, means, errors = zip(*sorted(points), strict=True)
         bars = [Z95 * error for error in errors]
         curves.append(axes.errorbar(games, means, yerr=bars, marker="o", capsize=3))
-    axes.legend(curves, list(runs), loc="lower right")
+    axes.legend(curves, list(map(_label, runs)), loc="lower right")
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.set_xlabel("games of training")
     axes.set_ylabel(_RATING)
+
+
+def _label(name: str) -> str:
+    """It is the end of a long path that tells it from the others."""
+    return name if len(name) <= _LONGEST_LABEL else "..." + name[3 - _LONGEST_LABEL :]

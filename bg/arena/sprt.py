@@ -33,7 +33,8 @@ class Sprt:
     margin: float
 
     def __post_init__(self) -> None:
-        if not isinstance(self.margin, numbers.Real) or not MIN_MARGIN <= self.margin <= MAX_MARGIN:
+        is_number = isinstance(self.margin, numbers.Real) and not isinstance(self.margin, bool)
+        if not is_number or not MIN_MARGIN <= self.margin <= MAX_MARGIN:
             raise InputError(
                 f"the SPRT's margin must be from {MIN_MARGIN:g} to {MAX_MARGIN:g} points a game,"
                 f" not {quoted(self.margin)}"

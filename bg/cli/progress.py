@@ -1,4 +1,4 @@
-"""What `match` and `tournament` show while they run, and when they end."""
+"""What a command that plays many games shows while it runs, and when it ends."""
 
 import json
 from collections.abc import Callable
@@ -27,7 +27,9 @@ class Progress(Generic[Result]):
         from tqdm import tqdm
 
         self._as_json, self._as_text = as_json, as_text
-        self._bar = tqdm(total=games, unit=" games", leave=False, disable=None, delay=0.3)
+        self._bar = tqdm(
+            total=games, unit=" games", leave=False, disable=None, delay=0.3, miniters=1
+        )
         self._latest: Result | None = None
         self.printed: Result | None = None
 

@@ -79,7 +79,7 @@ def test_sprt_settles_a_lopsided_match_quickly(name, rng):
     assert games < 150
 
 
-@pytest.mark.parametrize("margin", [0, -0.1, 2, float("nan"), "0.1"])
+@pytest.mark.parametrize("margin", [0, -0.1, 2, float("nan"), "0.1", True])
 def test_a_bad_margin_is_refused(margin):
     with pytest.raises(InputError, match="margin must be from"):
         Sprt(margin)
