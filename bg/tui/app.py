@@ -17,7 +17,7 @@ from bg.tui.session import Session
 from bg.tui.settings import Settings
 
 PACE = 0.55  # seconds between the opponent's steps
-_NOTICE_SECONDS = 15
+_NOTICE_SECONDS = 12
 _LIGHT_GROUNDS = ("7", "15")  # as the last field of COLORFGBG
 
 THEMES = (
@@ -27,7 +27,7 @@ THEMES = (
         accent="#e8b75f",
         success="#2f6b57",
         error="#ff7a66",
-        foreground="#ece3d3",
+        foreground="#eae4d6",
         background="#2b2724",
         surface="#36312d",
         panel="#4a433d",
@@ -41,7 +41,7 @@ THEMES = (
         foreground="#2a211a",
         background="#e6dcc8",
         surface="#f3ecdd",
-        panel="#cfc0a3",
+        panel="#cfc5a6",
         dark=False,
     ),
 )
@@ -77,14 +77,16 @@ class GammonApp(App[None]):
         self.theme = "ansi-dark" if self.no_color else settings.theme or THEMES[light].name
 
     def on_mount(self) -> None:
-        self.push_screen(self._game(self._session) if self._session else MenuScreen(self._setup))
         self._cleanup.enter_context(self._notices.shown_by(self._show_notice))
+        self.push_screen(self._game(self._session) if self._session else MenuScreen(self._setup))
 
     def on_unmount(self) -> None:
         self._cleanup.close()
 
     def on_menu_screen_chosen(self, event: MenuScreen.Chosen) -> None:
         self._settings.change("profile", event.session.setup.profile)
+        while not isinstance(self.screen, MenuScreen):  # the help, opened while waiting
+            self.pop_screen()
         self.switch_screen(self._game(event.session))
 
     def on_game_screen_left(self) -> None:

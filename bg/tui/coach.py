@@ -58,8 +58,8 @@ def remark(play: Play) -> str | None:
     if played.loss < COSTLY:
         return None
     found = list(itertools.islice(reasons(best.play, play), _MAX_REASONS))
-    why = f" It {_listed(found)}." if found else ""
-    return f"{best.play} was better than {play}, by {played.loss:.2f}.{why} {_odds(best, played)}"
+    why = f"It {_listed(found)}." if found else _subtler_reason(best.play, play)
+    return f"{best.play} was better than {play}, by {played.loss:.2f}. {why} {_odds(best, played)}"
 
 
 class _Shape(NamedTuple):
@@ -85,6 +85,10 @@ class _Shape(NamedTuple):
         )
 
     @property
+    def blots(self) -> int:
+        return self.mine[1:BAR].count(1)
+
+    @property
     def prime(self) -> int:
         """The most points in a row."""
         runs = itertools.groupby(range(1, BAR), self.points.__contains__)
@@ -105,6 +109,8 @@ def reasons(better: Play, worse: Play) -> Iterator[str]:
     if good.mine[OFF] > bad.mine[OFF]:
         yield f"bears off {good.mine[OFF] - bad.mine[OFF]} more"
     if good.contact:
+        if good.blots < bad.blots and good.shots >= bad.shots:
+            yield f"leaves fewer blots, {good.blots} instead of {bad.blots}"
         if sum(good.mine[_FAR_HOME:]) < sum(bad.mine[_FAR_HOME:]):
             yield "brings a back checker out"
         if sum(good.mine[1:3]) < sum(bad.mine[1:3]):
@@ -119,8 +125,18 @@ def reasons(better: Play, worse: Play) -> Iterator[str]:
         yield f"wastes fewer pips, by {good.lead - bad.lead}"
 
 
+def _subtler_reason(better: Play, worse: Play) -> str:
+    """For when nothing that `reasons` counts is in the better play's favour."""
+    good, bad = _Shape.of(better), _Shape.of(worse)
+    if good.hits < bad.hits:
+        return "The hit gains less than it costs."
+    if good.shots > bad.shots:
+        return f"Its position is worth leaving {good.shots} shots out of 36 instead of {bad.shots}."
+    return "It places your spare checkers better for the next roll."
+
+
 def _point_reasons(good: _Shape, bad: _Shape, before: Position) -> Iterator[str]:
-    extra = good.points - bad.points
+    extra = good.points - bad.points - {1, 24}  # the two end points block nothing
     if len(good.points) <= len(bad.points):  # one point for another is a reason only if it matters
         extra &= _KEY_POINTS
     kept = {point for point in extra if before.on_roll[point] >= 2}

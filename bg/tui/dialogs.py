@@ -9,13 +9,14 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Button, Input, Static, Tab, Tabs
+from textual.widgets import Input, Static, Tab, Tabs
 
 from bg.engine.rules import STANDARD
 from bg.errors import GammonError
 from bg.tui import coach, export, lessons, wording
 from bg.tui.background import in_background
 from bg.tui.session import Session
+from bg.tui.widgets import button, keyed
 
 KEYS = """\
 With the mouse
@@ -38,10 +39,6 @@ At any time
   PgUp and PgDn scroll the list of plays."""
 
 HELP_PAGES: dict[str, Callable[[], str]] = {"keys": lambda: KEYS, **lessons.PAGES}
-BETWEEN_BUTTONS: list[BindingType] = [
-    Binding("left", "app.focus_previous"),
-    Binding("right", "app.focus_next"),
-]
 
 
 def page_content(text: str) -> Content:
@@ -65,16 +62,18 @@ class Pages(ModalScreen[None]):
 
     def __init__(self, pages: dict[str, Callable[[], str]]) -> None:
         super().__init__()
-        self._pages = pages
+        self._pages, self._page = pages, Static()
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog"):
-            yield Tabs(*(Tab(name.capitalize(), id=name) for name in self._pages))
+            tabs = Tabs(*(Tab(name.capitalize(), id=name) for name in self._pages))
+            tabs.can_focus = False
+            yield tabs
             with VerticalScroll():
-                yield Static(id="page")
+                yield self._page
             with Horizontal(classes="buttons"):
                 yield Static("Arrows scroll and turn the page.", classes="note")
-                yield Button("Close (Esc)", id="close", action="screen.dismiss", compact=True)
+                yield button("Close (Esc)", "close", "screen.dismiss")
 
     def action_turn(self, step: int) -> None:
         tabs = self.query_one(Tabs)
@@ -82,6 +81,7 @@ class Pages(ModalScreen[None]):
 
     @on(Tabs.TabActivated)
     def _open(self, event: Tabs.TabActivated) -> None:
+        self.query_one(VerticalScroll).scroll_home(animate=False)
         self._fill(self._pages[str(event.tab.id)])
 
     @work(exclusive=True)
@@ -90,15 +90,14 @@ class Pages(ModalScreen[None]):
             text = await in_background(page)
         except GammonError as error:
             text = wording.sentence(error)
-        self.query_one("#page", Static).update(page_content(text))
-        self.query_one(VerticalScroll).focus().scroll_home(animate=False)
+        self._page.update(page_content(text))
 
 
 class Confirm(ModalScreen[bool]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("y", "dismiss(True)"),
         Binding("n,escape", "dismiss(False)"),
-        *BETWEEN_BUTTONS,
+        Binding("left,right", "app.focus_next"),
     ]
 
     def __init__(self, question: str) -> None:
@@ -109,26 +108,27 @@ class Confirm(ModalScreen[bool]):
         with Vertical(classes="dialog"):
             yield Static(self._question, markup=False)
             with Horizontal(classes="buttons"):
-                yield Button("Yes", id="yes", action="screen.dismiss(True)", compact=True)
-                yield Button("No", id="no", action="screen.dismiss(False)", compact=True)
+                yield button(keyed("Yes"), "yes", "screen.dismiss(True)")
+                yield button(keyed("No"), "no", "screen.dismiss(False)")
 
 
 class EndScreen(ModalScreen[str]):
     """The result and the review. It answers `new`, `menu`, or nothing to look at the board."""
 
-    AUTO_FOCUS = "#new"
+    AUTO_FOCUS = "VerticalScroll"  # not a button, which one Enter too many would press
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss"),
         Binding("n,r", "dismiss('new')"),
         Binding("m", "dismiss('menu')"),
         Binding("s", "save"),
         Binding("q", "app.quit"),
-        *BETWEEN_BUTTONS,
+        Binding("left", "between_buttons(False)"),
+        Binding("right", "between_buttons(True)"),
     ]
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._verdict = session, Static("Reviewing the game...")
 
     def compose(self) -> ComposeResult:
         session = self._session
@@ -137,17 +137,17 @@ class EndScreen(ModalScreen[str]):
             yield Static(wording.result(session), id="banner", classes=mood, markup=False)
             yield Static(wording.earnings(session), id="earnings", markup=False)
             with VerticalScroll():
-                yield Static("Reviewing the game...", id="review", markup=False)
+                yield self._verdict
             if session.rules == STANDARD:
                 with Horizontal(id="export"):
                     yield Input(export.suggested_name(), compact=True)
-                    yield Button("Save as .mat", id="save", action="screen.save", compact=True)
+                    yield button(keyed("Save as .mat"), "save", "screen.save")
                 yield Static(id="saved", markup=False)
             with Horizontal(classes="buttons"):
-                yield Button("New game", id="new", action="screen.dismiss('new')", compact=True)
-                yield Button("See the board", id="board", action="screen.dismiss", compact=True)
-                yield Button("Menu", id="menu", action="screen.dismiss('menu')", compact=True)
-                yield Button("Quit", id="quit", action="app.quit", compact=True)
+                yield button(keyed("New game"), "new", "screen.dismiss('new')")
+                yield button("See the board (Esc)", "board", "screen.dismiss")
+                yield button(keyed("Menu"), "menu", "screen.dismiss('menu')")
+                yield button(keyed("Quit"), "quit", "app.quit")
 
     def on_mount(self) -> None:
         self._review()
@@ -159,7 +159,10 @@ class EndScreen(ModalScreen[str]):
             text = "\n".join(wording.review(self._session, verdict))
         except GammonError as error:
             text = wording.sentence(error)
-        self.query_one("#review", Static).update(page_content(text))
+        self._verdict.update(page_content(text))
+
+    def action_between_buttons(self, forward: bool) -> None:
+        (self.focus_next if forward else self.focus_previous)("Button")
 
     @on(Input.Submitted)
     def action_save(self) -> None:

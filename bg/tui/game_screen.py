@@ -10,29 +10,27 @@ from typing import ClassVar, TypeVar
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.message import Message
 from textual.screen import Screen
-from textual.widgets import Input, OptionList, Static
+from textual.widgets import OptionList, Static
 
-from bg.engine.board import BAR, OFF
+from bg.engine.board import BAR
 from bg.engine.notation import format_steps
 from bg.engine.turn import Turn
 from bg.errors import GammonError, InputError
-from bg.tui import coach, lobby, painter, wording
+from bg.tui import coach, lobby, wording
 from bg.tui.background import in_background
-from bg.tui.dialogs import Confirm, EndScreen
+from bg.tui.dialogs import Confirm, EndScreen, Pages
 from bg.tui.picker import Picker
-from bg.tui.scene import FAR, NEAR, Layout, Scene
-from bg.tui.session import Session, lone_point
+from bg.tui.scene import Scene
+from bg.tui.session import YOU, Session, lone_point
 from bg.tui.settings import Settings
-from bg.tui.widgets import BoardView, HintList, Key, Line, PlayInput, chances_bar, play_list
+from bg.tui.table import Table
+from bg.tui.widgets import BoardView, PlayInput
 
 Result = TypeVar("Result")
 
-_SIDE_WIDTHS = 21, 34  # the least and the most
-_OTHER_ROWS = 7  # two players, the chances, a message of two rows, the play and the buttons
 _ARROWS = ("left", "right", "up", "down")
 _COMMANDS = {key: f"steer('{key}')" for key in _ARROWS} | {
     "space": "point",
@@ -53,7 +51,6 @@ _COMMANDS = {key: f"steer('{key}')" for key in _ARROWS} | {
 class GameScreen(Screen[None]):
     AUTO_FOCUS = "PlayInput"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "cancel"),
         Binding("pageup", "scroll_plays(-1)"),
         Binding("pagedown", "scroll_plays(1)"),
     ]
@@ -66,39 +63,21 @@ class GameScreen(Screen[None]):
         super().__init__()
         self.session, self._settings, self._pace = session, settings, pace
         self.picker = Picker(session)
-        self.board, self._hints, self._typed = BoardView(), HintList(), PlayInput(_COMMANDS)
+        self.table = Table(PlayInput(_COMMANDS), settings)
+        self._hints, self._typed = self.table.hints, self.table.typed
         self._stage: Turn | None = None  # how far the opponent's play has been shown
         self._hurry = asyncio.Event()
         self._news = ""
         self._fault = ""  # stops the game until the user tries again
-        self._chances = 0.5  # for seat 0
-        self._side_width = _SIDE_WIDTHS[0]
+        self._result_due = False
+        self._chances = 0.5  # yours
 
     def compose(self) -> ComposeResult:
-        with Vertical(id="game"):
-            with Horizontal(id="table"):
-                with Vertical(id="centre"):
-                    yield from (Line("far"), self.board, Line("near"), Line("bar"))
-                with Vertical(id="side"):
-                    with VerticalScroll(id="plays", can_focus=False) as plays:
-                        plays.border_title = "Plays"
-                        yield Static(id="play-list")
-                    remark = Static(id="remark", markup=False)
-                    remark.border_title = "Tutor"
-                    yield from (remark, self._hints)
-            yield Line("message")
-            with Horizontal(id="entry"):
-                yield from (Static("Play:", id="prompt"), self._typed, Key("", "done"))
-            with Horizontal(id="keys"):
-                for action in ("undo", "hint", "tutor", "chances", "restart", "menu"):
-                    yield Key(action.capitalize(), action)
-                yield from (Key("? Help", "help"), Key("Quit", "quit"))
+        yield self.table
         yield Static("Gammon needs 80 columns and 24 rows. Your game is saved.", id="too-small")
 
     def on_mount(self) -> None:
-        self.query_one("#done", Key).label = "End turn"
         self._fit()
-        self._show_settings()
         self._begin()
 
     def on_resize(self) -> None:
@@ -106,6 +85,8 @@ class GameScreen(Screen[None]):
 
     def on_screen_resume(self) -> None:
         self._fit()
+        if self._result_due:
+            self._show_result()
 
     def on_unmount(self) -> None:
         self.session.close()
@@ -115,14 +96,14 @@ class GameScreen(Screen[None]):
     def _begin(self) -> None:
         self._news = wording.greeting(self.session)
         self._stage = None
-        self.query_one("#remark").display = False
+        self.table.remark.display = False
         self._turn_changed()
 
     def _turn_changed(self) -> None:
         self._fault = ""
         self._close_hints()
         self.picker = Picker(self.session, self.picker.cursor)
-        self._show_plays()
+        self.table.show_plays(self.session)
         self._show()
         self._judge_chances()
         if self.session.is_over:
@@ -149,7 +130,7 @@ class GameScreen(Screen[None]):
         self._stage = None
         self._news = wording.played(session.names[session.seat], play)
         session.make(play)
-        self.call_later(self._turn_changed)
+        self._turn_changed()
 
     async def _wait(self, beats: int) -> None:
         with contextlib.suppress(TimeoutError):
@@ -172,6 +153,8 @@ class GameScreen(Screen[None]):
             return
         if session.turn is not turn:
             self.picker = Picker(session, self.picker.cursor)
+            if session.turn.is_complete:  # until then the hints stay, to be copied
+                self._close_hints()
         self._show()
 
     def _can_move(self) -> bool:
@@ -187,7 +170,6 @@ class GameScreen(Screen[None]):
     # Moving
 
     def on_board_view_pointed(self, event: BoardView.Pointed) -> None:
-        self._typed.focus()
         if event.dragged_from is not None and self.picker.picked not in (event.dragged_from, BAR):
             return
         if event.point is None:
@@ -198,34 +180,39 @@ class GameScreen(Screen[None]):
                 self.picker.point_at(event.point)
 
     async def on_play_input_command(self, event: PlayInput.Command) -> None:
-        await self.run_action(event.action)
+        if self.is_active:  # or an earlier key has opened a dialog
+            await self.run_action(event.action)
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
+    def on_play_input_entered(self, event: PlayInput.Entered) -> None:
         if self._can_move():
             with self._moving():
-                if (point := lone_point(event.value)) is not None:
+                if (point := lone_point(event.text)) is not None:
                     self.picker.point_at(point)
                 else:
-                    self.session.enter(event.value)
-                self._typed.value = self._typed.value.removeprefix(event.value)
+                    self.session.enter(event.text, patient=True)
                 return
-            self._typed.select_all()  # refused: typing replaces it, and an arrow key edits it
+        self._typed.give_back(event.text)
 
     def action_steer(self, key: str) -> None:
-        self.picker.steer(key, self.board.plan)
+        if self._choosing_hint and key in ("up", "down"):
+            (self._hints.action_cursor_up if key == "up" else self._hints.action_cursor_down)()
+        else:
+            self.picker.steer(key, self.table.board.plan)
         self._show()
 
     def action_point(self) -> None:
         if not self._can_move():
             return
         if self.picker.cursor is None:
-            self.action_steer("up")
+            self.action_steer("right")
         else:
             with self._moving():
                 self.picker.point_at(self.picker.cursor)
 
     def action_done_or_point(self) -> None:
-        if self.session.turn.is_complete and self.picker.picked is None:
+        if self._choosing_hint:
+            self._hints.action_select()
+        elif self.session.turn.is_complete and self.picker.picked is None:
             self.action_done()
         else:
             self.action_point()
@@ -254,6 +241,10 @@ class GameScreen(Screen[None]):
             self.notify(str(error), severity="error", markup=False)
             return None
 
+    @property
+    def _choosing_hint(self) -> bool:
+        return self._hints.display and self.picker.picked is None
+
     def action_hint(self) -> None:
         if self._hints.display:
             self.action_cancel()
@@ -266,51 +257,47 @@ class GameScreen(Screen[None]):
         turn = session.game.position, session.dice, session.rules
         if hints := await self._ask_coach(functools.partial(coach.hints, *turn)):
             session.note_hint()
-            self.query_one("#remark").display = False
+            self.table.remark.display = False
             self._hints.show(hints)
             self._hints.display = True
-            self._hints.focus()
             self._show()
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        if self._hints.display and self.session.awaits_person:
-            self._close_hints()
+        if self._hints.display:
             with self._moving():
-                self.session.lay_out(self._hints.plays[event.option_index])
+                self.session.make(self._hints.plays[event.option_index], confirmed=False)
 
     def _close_hints(self) -> None:
         self.workers.cancel_group(self, "hint")
         self._hints.display = False
-        self.set_focus(self._typed)
 
     def _consult_tutor(self) -> None:
-        self.query_one("#remark").display = False
+        self.table.remark.display = False
         if self._settings.tutor:
             self._give_remark(functools.partial(coach.remark, self.session.game.moves[-1].play))
 
     @work(exclusive=True, group="tutor")
     async def _give_remark(self, question: Callable[[], str | None]) -> None:
         if (text := await self._ask_coach(question)) and self._settings.tutor:
-            remark = self.query_one("#remark", Static)
-            remark.update(text)
-            remark.display = True
+            self.table.remark.update(text)
+            self.table.remark.display = True
 
     @work(exclusive=True, group="chances")
     async def _judge_chances(self) -> None:
         if self._settings.chances:
             game = replace(self.session.game, moves=self.session.game.moves[-1:])
-            chances = await self._ask_coach(lambda: coach.winning_chances(game, seat=0))
+            chances = await self._ask_coach(lambda: coach.winning_chances(game, YOU))
             self._chances = self._chances if chances is None else chances
-            self._show_chances()
+            self.table.show_chances(self._chances)
 
     def action_tutor(self) -> None:
         self._settings.change("tutor", not self._settings.tutor)
-        self.query_one("#remark").display = False
-        self._show_settings()
+        self.table.remark.display = False
+        self._fit()
 
     def action_chances(self) -> None:
         self._settings.change("chances", not self._settings.chances)
-        self._show_settings()
+        self._fit()
         self._judge_chances()
 
     # Coming and going
@@ -323,7 +310,10 @@ class GameScreen(Screen[None]):
             self.app.push_screen(Confirm(question), lambda yes: self._follow("new" * bool(yes)))
 
     def _show_result(self) -> None:
-        self.app.push_screen(EndScreen(self.session), self._follow)
+        """If the game ends behind the help, the result waits for that to close."""
+        self._result_due = any(isinstance(s, Pages | Confirm) for s in self.app.screen_stack)
+        if self.session.is_over and self.is_active:
+            self.app.push_screen(EndScreen(self.session), self._follow)
 
     def _follow(self, choice: str | None) -> None:
         if choice == "new":
@@ -345,45 +335,27 @@ class GameScreen(Screen[None]):
         self.app.exit()
 
     def action_scroll_plays(self, pages: int) -> None:
-        plays = self.query_one("#plays")
+        plays = self.table.plays
         plays.scroll_relative(y=pages * plays.size.height, animate=False)
 
     # Showing
 
     def _fit(self) -> None:
-        width, height = self.app.size
-        least, most = _SIDE_WIDTHS
-        plan = self.board.plan = Layout.fitting(width - least, height - _OTHER_ROWS)
-        self._side_width = max(min(width - plan.width, most), least)
-        self.query_one("#game").styles.width = plan.width + self._side_width
-        self.query_one("#centre").styles.width = plan.width
-        self.query_one("#table").styles.height = plan.height + 2 + self._settings.chances
-        self.board.styles.height = plan.height
-        # One row short will do, for the sake of a status line such as tmux's.
-        spare = height - plan.height - _OTHER_ROWS + (not self._settings.chances)
-        self.query_one("#message").styles.height = 2 if spare >= 0 else 1
-        self.set_class(width < plan.width + least or spare < -1, "too-small")
-        self._show_plays()
+        self.set_class(not self.table.fit(*self.app.size), "too-small")
+        self.table.show_plays(self.session)
         self._show()
 
     def _show(self, complaint: str = "") -> None:
         session, picker = self.session, self.picker
         scene = Scene.of(session, self._stage or session.turn)
         scene.sources, scene.landings = picker.sources, picker.landings
-        scene.picked, scene.cursor = picker.picked, picker.cursor
-        self.board.show(scene)
-        for side, name in ((NEAR, "#near"), (FAR, "#far")):
-            self.query_one(name, Line).show(self._player_line(scene, side))
+        scene.picked, scene.cursor = picker.picked, picker.cursor if picker.sources else None
         if complaint := complaint or self._fault:
             message = Content.styled(complaint, "bold $text-error")
         else:
-            message = Content.assemble(
-                (self._guidance(), "bold"), "\n", (self._news, "$text-muted")
-            )
-        self.query_one("#message", Line).show(message)
-        ready = session.awaits_person and session.turn.is_complete
-        self.query_one("#done").set_class(ready, "ready")
-        self._show_chances()
+            message = Content.assemble((self._guidance(), "bold"), "\n", (self._news, "dim"))
+        self.table.show(session, scene, message)
+        self.table.show_chances(self._chances)
 
     def _guidance(self) -> str:
         session, picker = self.session, self.picker
@@ -392,55 +364,17 @@ class GameScreen(Screen[None]):
             return f"{wording.result(session)} Enter shows the review."
         if session.must_pass:
             return f"{name} cannot move with {roll}, so the turn passes."
+        turn = self._stage or session.turn
+        so_far = format_steps(turn.steps) if turn.steps else "..."
         if not session.awaits_person:
-            return (
-                f"{name} rolls {roll}: {format_steps(self._stage.steps) if self._stage else '...'}"
-            )
-        if self._hints.display:
-            return "Choose a hint to put it on the board, or press Esc."
+            return f"{name} rolls {roll}: {so_far}"
+        if self._choosing_hint:
+            return "Enter or a click puts a hint on the board. Esc closes the list."
         if picker.picked is not None:
             first = "Enter from the bar first. " * (picker.picked == BAR)
             return first + wording.landings(picker.picked, picker.landings)
-        if session.turn.is_complete:
-            return (
-                f"{format_steps(session.turn.steps)}: Enter ends the turn, and U takes a move back."
-            )
-        if session.turn.steps:
-            return (
-                f"{format_steps(session.turn.steps)}, with {wording.dice_left(session.turn)} left."
-            )
-        return f"{name} to play {roll}: click a checker, use the arrows and Space, or type."
-
-    def _player_line(self, scene: Scene, side: int) -> Content:
-        session, checkers = self.session, scene.checkers[side]
-        seat = scene.seats[side]
-        pips = sum(point * count for point, count in enumerate(checkers))
-        figures = f" {checkers[OFF]} off  " * bool(checkers[OFF]) + f" {pips} pips "
-        marker = "▶ " if side == scene.mover and not session.is_over else "  "
-        line = Content.styled(marker, "$accent")
-        line += painter.chip(f" {session.names[seat]} ", scene.colours[side], not self.app.no_color)
-        if side == FAR:
-            stake = f"{session.stake} points to win" if session.stake else "unranked"
-            line += Content.styled(f"  {session.rules.name}, {stake}", "$text-muted")
-        return (
-            line.truncate(self.board.plan.width - len(figures), ellipsis=True, pad=True) + figures
-        )
-
-    def _show_chances(self) -> None:
-        if self._settings.chances and (scene := self.board.scene):
-            chances = 1 - self._chances if scene.seats[NEAR] else self._chances
-            bar = chances_bar(chances, scene.colours, self.board.plan.width, not self.app.no_color)
-            self.query_one("#bar", Line).show(bar)
-
-    def _show_plays(self) -> None:
-        width = self._side_width - 2  # a margin and a scroll bar
-        plays = play_list(self.session.game, self.session.colours, width, not self.app.no_color)
-        self.query_one("#play-list", Static).update(plays)
-        self.query_one("#plays").scroll_end(animate=False)
-
-    def _show_settings(self) -> None:
-        for name in ("tutor", "chances"):
-            state = "on" if getattr(self._settings, name) else "off"
-            self.query_one(f"#{name}", Key).label = Key.caption(f"{name.capitalize()} {state}")
-        self.query_one("#bar").display = self._settings.chances
-        self._fit()
+        if turn.is_complete:
+            return f"{so_far}: Enter ends the turn, and U takes a move back."
+        if turn.steps:
+            return f"{so_far}, with {wording.dice_left(turn)} left."
+        return f"{name} to play {roll}. Pick a checker, or type the play."

@@ -43,13 +43,16 @@ def checked_setup(
 
 def resume_or_start(setup: Setup) -> Session:
     """Go on with the latest unfinished game that fits everything the user chose."""
-    typed = "opponent" in setup.model_fields_set
+    typed = setup.opponent if "opponent" in setup.model_fields_set else None
     for path, saved in saves.unfinished():
         if all(getattr(saved.setup, key) == getattr(setup, key) for key in setup.model_fields_set):
-            if not typed and not opponents.loads_unasked(saved.setup.opponent):
-                storage.notices.warning("A game is waiting: %s.", _name_it_again(saved))
-            elif session := resume(path, setup.opponent if typed else None):
-                return session
+            try:
+                if session := resume(path, typed):
+                    return session
+            except GammonError as error:
+                if typed:  # a new game would fail in the same way
+                    raise
+                storage.notices.warning("Skipping a saved game: %s.", error)
     return start(setup)
 
 
@@ -83,11 +86,11 @@ def resume(path: Path, typed_opponent: str | None = None) -> Session | None:
     opponent = saved.setup.opponent
     try:
         if opponent != typed_opponent and not opponents.loads_unasked(opponent):
-            raise InputError(_name_it_again(saved))
+            raise InputError(f"to go on against {opponent}, give that name to gammon play")
         session.bot = opponents.load_opponent(opponent, typed=opponent == typed_opponent)
-    except GammonError as error:
+    except GammonError:
         slot.release()
-        raise InputError(f"cannot resume the saved game: {error}") from error
+        raise
     session.resumed = True
     session.save()  # counts a game that was killed between its last move and its result
     return session
@@ -98,10 +101,6 @@ def resume_listed(path: Path) -> Session:
     if session := resume(path):
         return session
     raise InputError("that game is open elsewhere, finished or damaged")
-
-
-def _name_it_again(saved: SavedGame) -> str:
-    return f"to go on against {saved.setup.opponent}, give that name to gammon play"
 
 
 def _deal(setup: Setup, number: int) -> Session:

@@ -1,36 +1,40 @@
 """The first screen: go on with a saved game, or choose a new one."""
 
+import functools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import ClassVar
 
-from textual import on
+from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.message import Message
 from textual.screen import Screen
-from textual.widgets import Button, Input, OptionList, Static
+from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
 from bg.errors import GammonError, InputError
 from bg.tui import lobby, opponents, profiles, saves, wording
+from bg.tui.background import in_background
 from bg.tui.dialogs import Confirm, Pages
 from bg.tui.saves import COLOURS, Setup
 from bg.tui.session import Session
+from bg.tui.widgets import MarkedList, button
 
 OTHER = "other"
 _RULES = {"standard": "with gammons", "casual": "win or lose"}
 
 
-class Choice(OptionList):
+class Choice(MarkedList):
     """The highlighted line is the choice."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "screen.start")]
 
     def __init__(self, title: str, lines: dict[str, str], chosen: str) -> None:
-        options = (Option(Content(f" {key:9}{line}"), id=key) for key, line in lines.items())
+        width = max(map(len, lines)) + 2
+        options = (Option(Content(f"  {key:{width}}{line}"), id=key) for key, line in lines.items())
         super().__init__(*options, id=title.lower(), classes="box")
         self.border_title, self.highlighted = title, list(lines).index(chosen)
 
@@ -42,8 +46,8 @@ class Choice(OptionList):
 class MenuScreen(Screen[None]):
     AUTO_FOCUS = "#saved, #opponent"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left", "app.focus_previous"),
-        Binding("right", "app.focus_next"),
+        Binding("left,up", "app.focus_previous"),
+        Binding("right,down", "app.focus_next"),
         Binding("delete", "discard"),
         Binding("question_mark", "app.help"),
         Binding("l", "app.switch_theme"),
@@ -59,6 +63,8 @@ class MenuScreen(Screen[None]):
         super().__init__()
         self._setup = setup
         self._waiting = list(saves.unfinished())
+        self._status = Static("Arrows and Tab choose. Enter starts.", id="status")
+        self._opening = False
 
     def compose(self) -> ComposeResult:
         setup = self._setup
@@ -71,7 +77,7 @@ class MenuScreen(Screen[None]):
         with Vertical(id="choices"):
             yield Static("▲▼▲  G A M M O N  ▼▲▼", id="title")
             if self._waiting:
-                saved = OptionList(*self._saved_lines(), id="saved", classes="box")
+                saved = MarkedList(*self._saved_lines(), id="saved", classes="box")
                 saved.border_title = "Go on with a saved game"
                 saved.border_subtitle = "Enter opens it, Delete drops it"
                 yield saved
@@ -89,15 +95,15 @@ class MenuScreen(Screen[None]):
                     example = "runs/quick or bot.py:MyBot"
                     yield _field("Other opponent", OTHER, setup.opponent * known, example)
             with Horizontal(classes="buttons"):
-                yield Button("New game", id="start", action="screen.start", compact=True)
-                yield Button("Leaderboard", id="ranks", action="screen.leaderboard", compact=True)
-                yield Button("Help", id="help", action="app.help", compact=True)
-                yield Button("Light/dark", id="theme", action="app.switch_theme", compact=True)
-                yield Button("Quit", id="quit", action="app.quit", compact=True)
-            yield Static("Arrows and Tab choose. Enter starts.", id="complaint", markup=False)
+                yield button("New game", "start", "screen.start")
+                yield button("Leaderboard", "ranks", "screen.leaderboard")
+                yield button("Help", "help", "app.help")
+                yield button("Light/dark", "theme", "app.switch_theme")
+                yield button("Quit", "quit", "app.quit")
+            yield self._status
 
     def _saved_lines(self) -> Iterable[Content]:
-        return (Content(f" {wording.saved_game(saved)}") for _, saved in self._waiting)
+        return (Content(f"  {wording.saved_game(saved)}") for _, saved in self._waiting)
 
     @on(OptionList.OptionHighlighted, "#opponent")
     def on_mount(self) -> None:
@@ -107,11 +113,14 @@ class MenuScreen(Screen[None]):
 
     @on(Input.Submitted)
     def action_start(self) -> None:
-        self._open(lambda: lobby.start(self._chosen_setup()))
+        try:
+            self._open(functools.partial(lobby.start, self._chosen_setup()))
+        except GammonError as error:
+            self._complain(error)
 
     @on(OptionList.OptionSelected, "#saved")
     def _resume(self, event: OptionList.OptionSelected) -> None:
-        self._open(lambda: lobby.resume_listed(self._waiting[event.option_index][0]))
+        self._open(functools.partial(lobby.resume_listed, self._waiting[event.option_index][0]))
 
     def action_discard(self) -> None:
         saved = self.focused
@@ -132,15 +141,24 @@ class MenuScreen(Screen[None]):
     def action_leaderboard(self) -> None:
         self.app.push_screen(Pages({"leaderboard": profiles.leaderboard_text}))
 
-    def _open(self, session: Callable[[], Session]) -> None:
-        if self.disabled:  # a second Enter, while the first one's game opens
+    @work
+    async def _open(self, opening: Callable[[], Session]) -> None:
+        """In the background, since a first game waits for the compiler."""
+        if self._opening:
             return
+        self._opening = True
+        self._say("Setting up the board...")
         try:
-            self.post_message(self.Chosen(session()))
-            self.disabled = True
+            self.post_message(self.Chosen(await in_background(opening)))
         except GammonError as error:
-            complaint = Content.styled(wording.sentence(error), "bold $text-error")
-            self.query_one("#complaint", Static).update(complaint)
+            self._opening = False
+            self._complain(error)
+
+    def _complain(self, error: GammonError) -> None:
+        self._say(wording.sentence(error), "bold $text-error")
+
+    def _say(self, text: str, style: str = "") -> None:
+        self._status.update(Content.styled(text, style))
 
     def _chosen_setup(self) -> Setup:
         opponent, guest = self._choice("opponent"), None

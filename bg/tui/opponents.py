@@ -42,7 +42,7 @@ def lasting_name(name: str) -> str:
     if base in MENU:
         plies = None if (base, plies) == ("net", 0) else plies
     elif os.path.exists(path := os.path.expanduser(base)):  # noqa: PTH110, PTH111 (never raise)
-        base = str(Path(path).absolute())
+        base = os.path.abspath(path)  # noqa: PTH100 (unlike resolve, it keeps a link's name)
     return base if plies is None else f"{base}@{plies}"
 
 
@@ -56,8 +56,7 @@ def short_name(name: str) -> str:
 
 def loads_unasked(name: str) -> bool:
     """Whether a saved game's word is enough: for our own players and for networks, it is."""
-    base = _base(name)
-    return base in MENU or os.path.exists(base)  # noqa: PTH110
+    return _base(name) in MENU or any(map(os.path.exists, (name, _base(name))))
 
 
 def load_opponent(name: str, typed: bool) -> Player | None:

@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 from rich.segment import Segment
 from rich.style import Style
-from textual.content import Content
 
 from bg.engine.board import BAR, OFF
 from bg.tui.scene import FAR, NEAR, STACK, Die, Layout, Place, Scene
 from bg.tui.wording import MARKS
 
-# The board brings all its own colours, so it looks the same on any terminal.
-FRAME, NUMBER, BRIGHT = "#4b3222", "#c2a583", "#fff6e3"
-FELT, TRAY = "#2f6b57", "#7a583c"
+# The board brings all its own colours, so it looks the same on light and dark terminals.
+# They are chosen to round well to a palette of 256.
+FRAME, NUMBER, BRIGHT = "#4a2e20", "#c2a583", "#fff6e3"
+FELT, WOOD = "#2f6b57", "#7c542e"
 POINTS = ("#b8935a", "#a8483a")
 CHECKERS = {"white": "#fbf6ea", "black": "#15151a"}
-SPENT = {"white": "#5f8f7d", "black": "#224c3e"}
+SPENT = {"white": "#5f8f7d", "black": "#3a4a45"}
 MOVED = {"white": "#b5e0ff", "black": "#172f73"}
 PICKED, LANDING = "#ffd23f", "#8cf5a0"
 
@@ -96,6 +96,8 @@ class _Painter:
         for column, letter in enumerate(text, x - len(text) // 2):
             under, ink = self.cells[y][column]
             ground = ink.colour if under in _LEFT_EIGHTHS[5:] else ink.ground
+            if under == _LEFT_EIGHTHS[4]:  # a tie, which must go the same way on both slopes
+                ground = FELT
             self.cells[y][column] = letter, Ink(colour, ground, plain)
 
     def table(self) -> None:
@@ -103,6 +105,8 @@ class _Painter:
         walls = [x for start in layout.quarters for x in (start - 1, start + layout.quarter)]
         for y in (0, layout.height - 1):
             self.write(0, y, "─" * layout.width, ink)
+            for start in layout.quarters:  # the numbers go here
+                self.write(start, y, " " * layout.quarter, ink)
         for x in [*walls, layout.width - 1]:
             ends = {0: "┌└", layout.width - 1: "┐┘"}.get(x, "┬┴")
             for y, letter in enumerate(ends[0] + "│" * (layout.height - 2) + ends[1]):
@@ -114,7 +118,7 @@ class _Painter:
             width = layout.point_width - 2 * (
                 depth * (layout.point_width + 1) // 2 // layout.point_rows
             )
-            text = ":░"[shade] * width
+            text = "·:"[shade] * width
             if depth == layout.point_rows - 1:
                 text = "▽" if place.top else "△"
             self.overlay(place.x, layout.row(place, depth), text, NUMBER, "dim")
@@ -188,7 +192,7 @@ class _Painter:
 
     def die_row(self, x: int, y: int, pips: str, die: Die) -> None:
         if die.spent:
-            self.centre(x, y, f" {pips.replace('●', '·')} ", Ink(NUMBER, FRAME, "dim"))
+            self.centre(x, y, f"┊{pips.replace('●', '○')}┊", Ink(NUMBER, FRAME, "dim"))
         else:
             self.centre(x, y, f" {pips} ", Ink(NUMBER, FRAME, "reverse"))
 
@@ -199,8 +203,9 @@ class _ColourPainter(_Painter):
         for y in range(1, layout.height - 1):
             for start in layout.quarters:
                 self.write(start, y, " " * layout.quarter, Ink(FELT, FELT))
+            self.centre(layout.place(BAR).x, y, " " * layout.point_width, Ink(WOOD, WOOD))
             if y not in layout.dice_rows:
-                self.write(layout.tray.start, y, " " * len(layout.tray), Ink(TRAY, TRAY))
+                self.write(layout.tray.start, y, " " * len(layout.tray), Ink(WOOD, WOOD))
 
     def point(self, place: Place, shade: int) -> None:
         """Part-filled cells let the sides slope by eighths of a column."""
@@ -234,7 +239,7 @@ class _ColourPainter(_Painter):
         else:
             self.overlay(place.x, y, "▆▆▆", face)
         if label:
-            ink = Ink(CHECKERS["black"] if picked else _against(colour), face)
+            ink = Ink(CHECKERS["black"] if picked else against(colour), face)
             self.centre(place.x, y, f"{label:^3}", ink)
 
     def invert(self, x: int, y: int) -> None:
@@ -251,19 +256,9 @@ class _ColourPainter(_Painter):
 
     def die_row(self, x: int, y: int, pips: str, die: Die) -> None:
         colour = self.scene.colours[die.side]
-        face = (SPENT if die.spent else CHECKERS)[colour]
-        spots = FELT if die.spent else _against(colour)
-        self.centre(x, y, f" {pips} ", Ink(spots, face))
+        shades = SPENT if die.spent else CHECKERS
+        self.centre(x, y, f" {pips} ", Ink(against(colour, shades), shades[colour]))
 
 
-def _against(colour: str) -> str:
-    return CHECKERS["black" if colour == "white" else "white"]
-
-
-def chip(text: str, colour: str, coloured: bool) -> Content:
-    """Text in a side's colours, or beside its letter."""
-    if coloured:
-        return Content.styled(text, f"{_against(colour)} on {CHECKERS[colour]}")
-    return Content.assemble(
-        (MARKS[colour], "reverse" if colour == "white" else "bold"), " ", text.strip()
-    )
+def against(colour: str, shades: dict[str, str] = CHECKERS) -> str:
+    return shades["black" if colour == "white" else "white"]

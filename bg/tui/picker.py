@@ -15,7 +15,7 @@ class Picker:
         self.sources = session.sources() if session.awaits_person else set()
         self.landings: set[int] = set()
         self.picked: int | None = None
-        self.cursor: int | None = None
+        self.cursor = near  # it waits there, unseen, while nothing can move
         if near is not None and self.sources:
             self.cursor = min(self.sources, key=lambda point: abs(point - near))
 
@@ -48,7 +48,7 @@ class Picker:
         """Move the cursor among the checkers that can move, or among the landing points."""
         places = {point: layout.place(point) for point in self.landings or self.sources}
         if self.cursor not in places:
-            self.cursor = max(places, default=None)
+            self.cursor = max(places, default=self.cursor)
             return
         here = places[self.cursor]
         if key in ("left", "right"):  # in reading order, so that either key reaches every choice

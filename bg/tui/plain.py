@@ -15,6 +15,7 @@ from bg.errors import InputError, quoted
 from bg.tui import coach, export, lessons, lobby, opponents, profiles, saves, wording
 from bg.tui.session import OPPONENT, YOU, Session, lone_point
 from bg.tui.settings import Settings
+from bg.tui.storage import StorageError
 
 COMMANDS = """\
 Commands
@@ -67,7 +68,7 @@ class PlainGame:
             while True:
                 try:
                     self._obey(self._ask(self._prompt()))
-                except InputError as error:
+                except (InputError, StorageError) as error:
                     self._say(wording.sentence(error))
         except EOFError:
             if not self.session.is_over and self.session.is_saved:

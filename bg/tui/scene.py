@@ -45,7 +45,7 @@ class Scene:
         rows = (ON_ROLL, WAITING) if mover == NEAR else (WAITING, ON_ROLL)
         high, low = sorted(session.dice, reverse=True)
         left = list(turn.dice_left)
-        dice = []
+        dice: list[Die] = []
         for value in [high] * 4 if high == low else [low, high]:
             # Each side has thrown one die of an opening roll.
             theirs = session.rules.opening_roll and not session.game.moves and value == low

@@ -36,6 +36,7 @@ class Session:
         self.last_steps: tuple[Step, ...] = ()  # of the previous turn, as its player numbers them
         self.counted = False  # whether this session put the result on the record
         self.resumed = False
+        self.must_pass = False  # whether the roll has no legal move
         self._keys = game_keys(*saved.stream)
         self._history: list[Turn] = []  # the turn at its start, and after each move
         self.opening_dice = self._roll(0)
@@ -74,10 +75,6 @@ class Session:
         return (YOU, OPPONENT) if self.setup.opponent == opponents.HUMAN else (YOU,)
 
     @property
-    def must_pass(self) -> bool:
-        return not self.is_over and not self._history[0].any_steps()
-
-    @property
     def awaits_person(self) -> bool:
         """If not, and the game is not over, `automatic_play` says what happens next."""
         return not self.is_over and self.seat in self.people and not self.must_pass
@@ -114,19 +111,23 @@ class Session:
 
     def move(self, source: int, target: int) -> None:
         """Move one checker. The turn stays open, so that even its last move can be undone."""
-        self._advance(follow_hops(self.turn, [Hop(source, target)], whole=False))
+        self._advance(follow_hops(self.turn, [Hop(source, target)], whole=False), confirmed=False)
 
-    def enter(self, text: str) -> None:
-        """Make typed moves. If that completes the play, it ends the turn."""
+    def enter(self, text: str, patient: bool = False) -> None:
+        """Make typed moves. If that completes the play, it ends the turn.
+
+        With 6-1, `3/off` can be a whole play or its first half. `patient` leaves such a turn open.
+        """
         if hops := read_hops(text, self.dice):
-            self._advance(follow_hops(self.turn, hops, whole=False))
-        if not self.is_over and (self.turn.is_complete or not hops):
+            turn = follow_hops(self.turn, hops, whole=False)
+            self._advance(turn, confirmed=not (patient and turn.legal_steps()))
+        else:
             self.end_turn()
 
-    def lay_out(self, play: Play) -> None:
-        """Put a whole play on the board in place of the moves so far. The turn stays open."""
+    def make(self, play: Play, confirmed: bool = True) -> None:
+        """Make a whole play in place of the moves so far. Unless `confirmed`, it can be undone."""
         del self._history[1:], self.saved.turns[-1].moves[:]
-        self._advance(_after(self.turn, [(step.source, step.die) for step in play.steps]))
+        self._advance(_after(self.turn, _pairs(play.steps)), confirmed)
 
     def undo(self) -> None:
         if len(self._history) == 1:
@@ -162,14 +163,8 @@ class Session:
 
     def stages(self, play: Play) -> list[Turn]:
         """The turn after each step of a play, to show them one at a time."""
-        steps = [(step.source, step.die) for step in play.steps]
+        steps = _pairs(play.steps)
         return [_after(self._history[0], steps[: count + 1]) for count in range(len(steps))]
-
-    def make(self, play: Play) -> None:
-        if play.steps:
-            self.lay_out(play)
-        if not self.is_over:
-            self.end_turn()
 
     # Keeping it
 
@@ -209,12 +204,13 @@ class Session:
 
     def _open_turn(self, dice: Dice) -> None:
         self._history = [Turn.begin(self.game.position.board, dice, self.rules)]
+        self.must_pass = not self.turn.any_steps()
 
-    def _advance(self, turn: Turn) -> None:
-        steps = turn.steps[len(self.turn.steps) :]
-        self.saved.turns[-1].moves.append([(step.source, step.die) for step in steps])
-        self._history.append(turn)
-        if _has_won(turn):
+    def _advance(self, turn: Turn, confirmed: bool) -> None:
+        if steps := turn.steps[len(self.turn.steps) :]:
+            self.saved.turns[-1].moves.append(_pairs(steps))
+            self._history.append(turn)
+        if _has_won(turn) or (confirmed and turn.is_complete):
             self.end_turn()
         else:
             self.save()
@@ -248,6 +244,10 @@ def lone_point(text: str) -> int | None:
 
 def _has_won(turn: Turn) -> bool:
     return bool(turn.board[ON_ROLL, OFF] == CHECKERS)
+
+
+def _pairs(steps: Sequence[Step]) -> list[tuple[int, int]]:
+    return [(step.source, step.die) for step in steps]
 
 
 def _after(turn: Turn, steps: Sequence[tuple[int, int]]) -> Turn:

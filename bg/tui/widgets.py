@@ -1,19 +1,18 @@
 """The parts of the game screen."""
 
-import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rich.segment import Segment
 from textual import events
 from textual.content import Content
+from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Button, Input, OptionList, Static
 
 from bg.analysis.hints import RankedPlay
-from bg.engine.game import Game
 from bg.engine.notation import MAX_LENGTH
 from bg.engine.position import Play
 from bg.engine.rules import STANDARD
@@ -36,15 +35,22 @@ class BoardView(Widget):
         self._rows: list[list[Segment]] = []
         self._pressed: int | None = None
 
+    @property
+    def coloured(self) -> bool:
+        """With only 16 colours, some checkers would match the felt."""
+        return not self.app.no_color and self.app.console.color_system in ("256", "truecolor")
+
     def show(self, scene: Scene) -> None:
-        self.scene = scene
-        self._rows = painter.paint(scene, self.plan, coloured=not self.app.no_color)
-        self.refresh()
+        """Only the rows that change are drawn again: most keys change just a few."""
+        self.scene, old = scene, self._rows
+        self._rows = painter.paint(scene, self.plan, self.coloured)
+        for y, row in enumerate(self._rows):
+            if y >= len(old) or row != old[y]:
+                self.refresh(Region(0, y, self.plan.width, 1))
 
     def render_line(self, y: int) -> Strip:
-        return Strip(self._rows[y] if y < len(self._rows) else []).adjust_cell_length(
-            self.size.width, self.rich_style
-        )
+        row = Strip(self._rows[y] if y < len(self._rows) else [])
+        return row.adjust_cell_length(self.size.width).apply_style(self.rich_style)
 
     async def on_mouse_down(self, event: events.MouseDown) -> None:
         self._pressed = None
@@ -73,16 +79,17 @@ class Line(Static):
             self.update(content, layout=False)
 
 
-class Key(Button, can_focus=False):
-    """A button that stands for a key, and so leaves the focus where it is."""
+def button(label: str | Content, id: str, action: str = "") -> Button:
+    """Without an action it runs the screen's `action_<id>`, and leaves the focus where it is."""
+    made = Button(label, id=id, action=action or f"screen.{id}", compact=True)
+    made.can_focus = bool(action)
+    made.active_effect_duration = 0  # or a second click, as on Undo, would be dropped
+    return made
 
-    def __init__(self, label: str, action: str) -> None:
-        super().__init__(self.caption(label), id=action, action=f"screen.{action}", compact=True)
-        self.active_effect_duration = 0  # or a second click, as on Undo, would be dropped
 
-    @staticmethod
-    def caption(label: str) -> Content:
-        return Content(label).stylize("underline", 0, 1)
+def keyed(label: str) -> Content:
+    """A label whose first letter is its key."""
+    return Content(label).stylize("underline", 0, 1)
 
 
 class PlayInput(Input):
@@ -92,15 +99,29 @@ class PlayInput(Input):
     class Command(Message):
         action: str
 
+    @dataclass
+    class Entered(Message):
+        text: str
+
     def __init__(self, commands: dict[str, str]) -> None:
-        super().__init__(compact=True, max_length=MAX_LENGTH, select_on_focus=False)
+        example = " like 8/5 6/5; or use the mouse, or the arrows and Space"
+        super().__init__(
+            placeholder=example, compact=True, max_length=MAX_LENGTH, select_on_focus=False
+        )
         self._commands = commands
         self.cursor_blink = False
 
-    async def on_key(self, event: events.Key) -> None:
+    def give_back(self, text: str) -> None:
+        """Show a refused line again: typing replaces it, and an arrow key edits it."""
+        if not self.value:
+            self.value = text
+            self.select_all()
+
+    def on_key(self, event: events.Key) -> None:
         # Not bindings: those would overtake the letters of a play that is typed quickly.
         if event.key == "enter" and self.value.strip():
-            await self.action_submit()
+            self.post_message(self.Entered(self.value))
+            self.clear()
         elif event.key == "escape" and self.value:
             self.clear()
         elif not self.value.strip() and (action := self._commands.get(event.key.lower())):
@@ -111,7 +132,19 @@ class PlayInput(Input):
         event.prevent_default()
 
 
-class HintList(OptionList):
+class MarkedList(OptionList):
+    """An arrow in each line's first column marks the highlight, for terminals without colour."""
+
+    def watch_highlighted(self, highlighted: int | None) -> None:
+        super().watch_highlighted(highlighted)
+        for index, option in enumerate(self.options):
+            assert isinstance(option.prompt, Content)
+            mark = "▸" if index == highlighted else " "
+            if not option.prompt.plain.startswith(mark):
+                self.replace_option_prompt_at_index(index, Content(mark) + option.prompt[1:])
+
+
+class HintList(MarkedList, can_focus=False):
     def __init__(self) -> None:
         super().__init__(compact=True)
         self.plays: list[Play] = []
@@ -124,30 +157,6 @@ class HintList(OptionList):
         for hint in hints:
             figures = f"{hint.win:6.1%}" + f"{hint.gammon:6.1%}" * gammons
             loss = f" {-hint.loss:.3f}" if hint is not hints[0] else " best"
-            options.append(Content.assemble((str(hint.play), "bold"), f"\n{figures}{loss}"))
+            options.append(Content.assemble((f" {hint.play}", "bold"), f"\n{figures}{loss}"))
         self.set_options(options)
         self.highlighted = 0
-
-
-def chances_bar(chances: float, colours: tuple[str, str], width: int, coloured: bool) -> Content:
-    """The near side's share comes first."""
-    near = round(100 * chances)
-    cells = width - len("Wins 100%  100%")
-    filled = round(cells * chances)
-    bar = [Content("█" * filled), Content("░" * (cells - filled))]
-    if coloured:
-        bar = [
-            painter.chip(" " * len(part), colour, True)
-            for part, colour in zip(bar, colours, strict=True)
-        ]
-    return Content.assemble(f"Wins {near:3}% ", *bar, f" {100 - near}%")
-
-
-def play_list(game: Game, colours: tuple[str, str], width: int, coloured: bool) -> Content:
-    lines = []
-    for seat, play in game.moves:
-        start = painter.chip(f"{max(play.dice)}{min(play.dice)}", colours[seat], coloured)
-        for part in textwrap.wrap(str(play), max(width - start.cell_length - 1, 1)):
-            lines.append(start + " " + part)
-            start = Content(" " * start.cell_length)
-    return Content("\n").join(lines)

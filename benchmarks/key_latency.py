@@ -1,0 +1,114 @@
+"""How long a key press takes to show in `gammon play`. The target is 50 ms.
+
+The real command runs in a pseudo-terminal and saves to a real folder. A press is timed from the
+write of its key to the last byte of the frames that it causes. The peer, the floor for any Textual
+program, is an app with nothing but a text field. POSIX only.
+"""
+
+import argparse
+import contextlib
+import os
+import pty
+import select
+import statistics
+import subprocess
+import sys
+import tempfile
+import termios
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+
+TARGET_MS = 50
+QUIET = 0.15  # seconds without output, after which a press has had its whole effect
+SIZES = ((80, 24), (160, 50))
+RIGHT, BACKSPACE = "\x1b[C", "\x7f"
+# Each round leaves the game as it was. The chances bar is on, since it adds to every frame.
+ROUND = (
+    ("move the cursor", RIGHT),
+    ("pick a checker", " "),
+    ("move it, and save", " "),
+    ("undo, and save", "u"),
+    ("type a digit", "8"),
+    ("type a digit", BACKSPACE),
+    ("hint", "h"),
+    ("hint", "h"),
+)
+PEER = """
+from textual.app import App
+from textual.widgets import Input
+
+class Bare(App):
+    def compose(self):
+        yield (field := Input(placeholder="Quit"))
+        field.cursor_blink = False
+
+Bare().run()
+"""
+
+
+@contextlib.contextmanager
+def terminal(arguments: list[str], size: tuple[int, int]) -> Iterator[Callable[[str], float]]:
+    """Runs Python with these arguments, and gives a function that times a key in milliseconds."""
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, size[::-1])
+
+    def drain(patience: float) -> float:
+        last = float("nan")
+        while select.select([ours], [], [], patience)[0]:
+            os.read(ours, 1 << 16)
+            last, patience = time.perf_counter(), QUIET
+        return last
+
+    def press(key: str) -> float:
+        start = time.perf_counter()
+        os.write(ours, key.encode())
+        return 1000 * (drain(patience=2) - start)
+
+    with tempfile.TemporaryDirectory() as home:
+        env = os.environ | {"GAMMON_HOME": home, "TERM": "xterm-256color", "COLORTERM": "truecolor"}
+        command = [sys.executable, *arguments]
+        with subprocess.Popen(
+            command, stdin=theirs, stdout=theirs, stderr=theirs, env=env
+        ) as child:
+            os.close(theirs)
+            try:
+                shown = b""
+                while b"uit" not in shown:  # of the Quit button, whose Q is underlined
+                    shown += os.read(ours, 1 << 16)
+                drain(patience=1)
+                yield press
+            finally:
+                child.kill()
+                os.close(ours)
+
+
+def report(label: str, times: list[float]) -> None:
+    median, high = (
+        statistics.median(times),
+        statistics.quantiles(times, n=20, method="inclusive")[-1],
+    )
+    verdict = "ok" if high <= TARGET_MS else "OVER"
+    print(f"  {label:22}{median:8.1f}{high:8.1f}{max(times):8.1f}  {verdict}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=15)
+    rounds = max(parser.parse_args().rounds, 2)
+    for size in SIZES:
+        print(f"{f'{size[0]}x{size[1]}, in ms':24}  median     95%    most  (target {TARGET_MS})")
+        times: dict[str, list[float]] = defaultdict(list)
+        with terminal(["-m", "bg", "play", "human", "--seed", "1"], size) as press:
+            for key in ("c", "h", "h"):  # these load the network, once
+                press(key)
+            for label, key in ROUND * rounds:
+                times[label].append(press(key))
+        with terminal(["-c", PEER], size) as press:
+            times["peer: a bare field"] = [press(key) for key in ("8", BACKSPACE) * rounds]
+        for label, each in times.items():
+            report(label, each)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,99 @@
+"""Draws play.svg, the README's picture, from the real game: `python docs/images/make_play.py`.
+
+Textual's own export loads a web font, and leaves seams between block characters. This one draws
+the blocks as rectangles and uses whatever monospace font the reader has.
+"""
+
+import asyncio
+import os
+import tempfile
+from collections.abc import Iterable
+from html import escape
+from pathlib import Path
+
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
+
+from bg.engine.position import Play
+from bg.tui import coach, lobby
+from bg.tui.app import GammonApp
+from bg.tui.session import Session
+from bg.tui.settings import Settings
+
+SIZE = 116, 34
+SEED, TURNS = 15, 9
+CELL_WIDTH, CELL_HEIGHT = 8, 16
+# Each block character as (left, top, width, height), in eighths of a cell.
+BLOCKS = {letter: (0, 0, n, 8) for n, letter in enumerate("▏▎▍▌▋▊▉█", 1)}
+BLOCKS |= {letter: (0, 8 - n, 8, n) for n, letter in enumerate("▁▂▃▄▅▆▇", 1)}
+BLOCKS |= {"▗": (4, 4, 4, 4), "▖": (0, 4, 4, 4), "▝": (4, 0, 4, 4), "▘": (0, 0, 4, 4)}
+BLOCKS |= {"┃": (3, 0, 2, 8), "─": (0, 4, 8, 1)}
+
+
+def svg(rows: Iterable[Iterable[Segment]], ink: str = "#dddddd", paper: str = "#000000") -> str:
+    shapes: dict[tuple[bool, str], str] = {}  # one path a colour, the backgrounds first
+    texts, width, y = [], 0, 0
+    for row in rows:
+        x = 0
+        for text, style, _ in row:
+            style = style or Style()
+            front, back = (
+                colour.get_truecolor().hex if colour and not colour.is_default else usual
+                for colour, usual in ((style.color, ink), (style.bgcolor, paper))
+            )
+            front, back = (back, front) if style.reverse else (front, back)
+            boxes = [((False, back), x, (0, 0, 8 * cell_len(text), 8))]
+            letters = {}
+            for letter in text:
+                if letter in BLOCKS:
+                    boxes.append(((True, front), x, BLOCKS[letter]))
+                elif not letter.isspace():
+                    letters[x] = letter
+                x += CELL_WIDTH * cell_len(letter)
+            for key, start, (left, top, across, down) in boxes:
+                box = f"M{start + left} {y + 2 * top}h{across}v{2 * down}h-{across}z"
+                shapes[key] = shapes.get(key, "") + box
+            if letters:
+                look = ' font-weight="bold"' * bool(style.bold) + ' opacity=".5"' * bool(style.dim)
+                look += ' text-decoration="underline"' * bool(style.underline)
+                texts.append(
+                    f'<text x="{" ".join(map(str, letters))}" y="{y + 12}" fill="{front}"{look}>'
+                    f"{escape(''.join(letters.values()))}</text>"
+                )
+        width, y = max(width, x), y + CELL_HEIGHT
+    paths = [f'<path fill="{fill}" d="{boxes}"/>' for (_, fill), boxes in sorted(shapes.items())]
+    start = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {y}" width="{width}"'
+        ' font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="13"'
+        ' shape-rendering="crispEdges">'
+    )
+    return "\n".join([start, *paths, *texts, "</svg>\n"])
+
+
+def ranked(session: Session) -> list[Play]:
+    return [hint.play for hint in coach.hints(session.game.position, session.dice, session.rules)]
+
+
+async def screenshot() -> str:
+    """A few good turns, a poor one for the tutor to mend, and a checker in hand."""
+    session = lobby.start(lobby.checked_setup("Player", seed=SEED))
+    while len(session.game.moves) < TURNS or not session.awaits_person:
+        session.make(ranked(session)[0] if session.awaits_person else session.automatic_play())
+    app = GammonApp(
+        session.setup, Settings(tutor=True, chances=True, theme="dark"), session, pace=0
+    )
+    async with app.run_test(size=SIZE) as pilot:
+        await pilot.press(*str(ranked(session)[-1]), "enter")
+        await pilot.pause(2)
+        await pilot.press(*str(max(session.sources(), key=lambda p: len(session.landings(p)))))
+        await pilot.press("enter")
+        await pilot.pause(0.5)
+        return svg(app.screen._compositor.render_strips())
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(GAMMON_HOME=home, TERM="xterm-256color", COLORTERM="truecolor")
+        os.environ.pop("NO_COLOR", None)
+        Path(__file__).with_name("play.svg").write_text(asyncio.run(screenshot()), encoding="utf-8")

@@ -1,0 +1,142 @@
+import io
+import re
+import subprocess
+import sys
+
+import pytest
+
+from bg.analysis.mat_writer import mat_text
+from bg.errors import InputError
+from bg.players.gnubg import find_gnubg
+from bg.tui import export, profiles
+from bg.tui.plain import PlainGame
+from bg.tui.settings import Settings
+from tests.tui.helpers import THREE_ONE, new_game, play_on, sound_play, three_one
+
+GAMMON = [sys.executable, "-m", "bg"]
+
+
+class Typist(io.StringIO):
+    """Plays the game to its end, and then types what it was given."""
+
+    def __init__(self, session, afterwards):
+        super().__init__(afterwards)
+        self.session = session
+
+    def readline(self, size):
+        return super().readline(size) if self.session.is_over else f"{sound_play(self.session)}\n"
+
+
+def transcript(session, source):
+    sink = io.StringIO()
+    source = io.StringIO(source) if isinstance(source, str) else source
+    PlainGame(session, Settings(), source, sink).run()
+    return sink.getvalue()
+
+
+@pytest.mark.parametrize("rules", ["standard", "casual"])
+@pytest.mark.parametrize("opponent", ["easy", "human"])
+def test_a_whole_game(rules, opponent, tmp_path):
+    session = new_game(opponent, rules=rules)
+    text = transcript(session, Typist(session, f"8/5\nsave {tmp_path / 'my game'}\nleaderboard\n"))
+    assert text.isascii() and "the game is over" in text.lower()
+    assert ("Opening roll" if rules == "standard" else "Coin flip") in text
+    assert text.count(" rolls ") == len(session.game.moves)
+    margin = r" a (single game|gammon|backgammon): \d points?" * (rules == "standard")
+    assert re.search(rf"\*\*\* {session.names[session.game.winner]} wins{margin}! \*\*\*", text)
+    assert text.count("Error rate") == text.count("Luck") == len(session.people)
+    assert re.search(rf"1  Ann .* {opponent} [01]-[01]", text)
+    assert ("Type save" in text) == (tmp_path / "my game.mat").exists() == (rules == "standard")
+
+
+def test_a_turn_with_no_move_passes_by_itself():
+    session = new_game("human")
+    assert "cannot move, so the turn passes" in transcript(session, Typist(session, ""))
+
+
+@pytest.mark.parametrize(
+    "typed", ["8/5 6/5", "6-5 8-5", "8 5 6 5", "31: 8/5, 6/5\r", "\ufeff8/5\t6/5", "8/5\n\n6/5"]
+)
+def test_spellings(typed):
+    assert "Ann rolls 3-1 and plays 8/5 6/5." in transcript(three_one(), f"{typed}\n")
+
+
+@pytest.mark.parametrize(
+    ("typed", "answer"),
+    [
+        ("13/12", "13/12 is blocked."),
+        ("6/off", "Not all your checkers are home."),
+        ("13", "From 13 you can reach: 10, 9."),
+        ("8/5", "So far: 8/5. Left to play: 1."),
+        ("8/5\nundo\nundo", "There is no move to take back"),
+        ("8/5\npass", "You must play the 1."),
+        ("hint", "1. 8/5 6/5 "),
+        ("tutor\n8/7 8/5", "Tutor: 8/5 6/5 was better"),
+        ("chances on", "Winning chances for Ann: 50%."),
+        ("chances maybe", "Say chances on or chances off."),
+        ("moves", "  24/20\n"),
+        ("describe", "random: 5 on 19, 3 on 17, 5 on 12, 2 on 1, 0 on the bar"),
+        ("8/5 6/5\nhistory", "   1. Ann 3-1: 8/5 6/5\n   2. random "),
+        ("HELP odds", "11  12  14  15  15  17"),
+        ("help me", "There is no page 'me'"),
+        ("save", "a .mat file is for the end"),
+        ("hnit", "'hnit' is no play and no command"),
+        ("8/5 " * 5000, "That line is too long"),
+        ("menu\neasy\nBob\nblack\ncasual", "Bob (X) against easy (O), casual rules"),
+        ("menu\nnobody\n\n\n\n8/5 6/5", "Ann rolls 3-1 and plays 8/5 6/5."),
+        ("8/5\nmenu\n\n\n\n\nmenu\n1", "Resuming your saved game."),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_commands(typed, answer):
+    text = transcript(three_one(), f"{typed}\n")
+    assert answer in text and text.isascii()
+    assert text.endswith("The game is saved. Run gammon play again to go on with it.\n")
+
+
+def test_restart_records_nothing():
+    text = transcript(three_one(), "8/5 6/5\nrestart\nquit\nhelp\n")
+    assert text.count("Opening roll") == 2 and "Commands" not in text
+    assert not profiles.standings()
+
+
+def test_an_export_never_overwrites_and_names_what_went_wrong(tmp_path):
+    game = play_on(new_game()).game
+    path = export.save_mat(game, f'"{tmp_path}"')
+    assert path.read_text(encoding="utf-8") == mat_text([game])
+    with pytest.raises(InputError, match="exists already"):
+        export.save_mat(game, str(path))
+    for name in (str(tmp_path / "missing" / "a.mat"), "a\0b", "x" * 300):
+        with pytest.raises(InputError, match="cannot save as"):
+            export.save_mat(game, name)
+
+
+@pytest.mark.skipif(not find_gnubg(), reason="GNU Backgammon is not installed")
+def test_gnu_backgammon_imports_an_export(tmp_path):
+    game = play_on(new_game(profile="[red]x")).game
+    script = f"set jacoby off\nimport mat {export.save_mat(game, str(tmp_path))}\nshow score\n"
+    command = [find_gnubg(), "-t", "-q", "-r", "-l", "C", "-s", tmp_path]
+    done = subprocess.run(command, input=script, capture_output=True, text=True, timeout=60)
+    said = done.stdout + done.stderr
+    assert f"[red]x {game.points}, random 0" in said
+    assert not re.search("warning|illegal|invalid|unrecognized", said, re.I)
+
+
+def test_a_killed_game_resumes_in_the_middle_of_its_turn():
+    command = [*GAMMON, "play", "easy", "--seed", str(THREE_ONE), "--profile", "Ann"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write(b"\xff\xfe\n8/5\n")
+        process.stdin.flush()
+        assert any(b"So far" in line for line in process.stdout)
+        process.kill()
+    done = subprocess.run([*GAMMON, "play"], input="", capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "So far: 8/5. Left to play: 1." in done.stdout and "Ann to play 3-1" in done.stdout
+
+
+def test_the_commands_refuse_a_bad_name_and_list_the_profiles():
+    done = subprocess.run([*GAMMON, "play", "nett"], input="", capture_output=True, text=True)
+    assert done.returncode == 1 and done.stderr.count("\n") == 1 and "nett" in done.stderr
+    play_on(new_game("easy", profile="[red]x"))
+    done = subprocess.run([*GAMMON, "leaderboard"], capture_output=True, text=True)
+    assert "1  [red]x      10" in done.stdout
