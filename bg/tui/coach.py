@@ -17,6 +17,7 @@ from bg.evaluation.outcomes import LOSE, LOSE_GAMMON
 from bg.evaluation.search import Search
 from bg.players.names import load_network
 from bg.players.network import NetworkPlayer
+from bg.tui import wording
 
 JUDGE = "net@1"
 HINTS = 5
@@ -152,7 +153,7 @@ def _point_title(point: int) -> str:
 
 
 def _race(lead: int) -> str:
-    pips = f"{abs(lead)} pip{'s' * (abs(lead) != 1)}"
+    pips = wording.pips(abs(lead))
     return "level" if lead == 0 else f"{pips} {'ahead' if lead > 0 else 'behind'}"
 
 

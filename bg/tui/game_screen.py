@@ -88,6 +88,9 @@ class GameScreen(Screen[None]):
         if self._result_due:
             self._show_result()
 
+    def on_mouse_up(self) -> None:
+        self.set_focus(self._typed)  # a click in the middle of a resize can take it away
+
     def on_unmount(self) -> None:
         self.session.close()
 

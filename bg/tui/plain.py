@@ -178,7 +178,7 @@ class PlainGame:
             places = [f"{n} on {point}" for point, n in enumerate(counts, 1) if n][::-1]
             places += [f"{checkers[BAR]} on the {point_name(BAR)}", f"{checkers[OFF]} off"]
             name = self.session.names[seats[side]]
-            self._say(f"{name}: {', '.join(places)}. {position.pips[side]} pips.")
+            self._say(f"{name}: {', '.join(places)}. {wording.pips(position.pips[side])}.")
 
     def _undo(self) -> None:
         self._in_play().undo()

@@ -8,12 +8,11 @@ from textual.content import Content
 from textual.widgets import Static
 
 from bg.engine.board import OFF
-from bg.tui import painter
+from bg.tui import painter, wording
 from bg.tui.scene import FAR, NEAR, Layout, Scene
 from bg.tui.session import YOU, Session
 from bg.tui.settings import Settings
 from bg.tui.widgets import BoardView, HintList, Line, PlayInput, button, keyed
-from bg.tui.wording import MARKS
 
 _SIDE_WIDTHS = 21, 34  # the least and the most
 _OTHER_ROWS = 6  # two players, a message of two rows, the play and the buttons
@@ -99,7 +98,7 @@ class Table(Vertical):
     def _player(self, session: Session, scene: Scene, side: int) -> Content:
         checkers = scene.checkers[side]
         pips = sum(point * count for point, count in enumerate(checkers))
-        figures = f" {checkers[OFF]} off  " * bool(checkers[OFF]) + f" {pips} pips "
+        figures = f" {checkers[OFF]} off  " * bool(checkers[OFF]) + f" {wording.pips(pips)} "
         line = Content.styled(
             "▶ " if side == scene.mover and not session.is_over else "  ", "$accent"
         )
@@ -115,5 +114,5 @@ class Table(Vertical):
         """Text in a side's colours, or beside its letter."""
         if self.board.coloured:
             return Content.styled(text, f"{painter.against(colour)} on {painter.CHECKERS[colour]}")
-        mark = MARKS[colour], "reverse" if colour == "white" else "bold"
+        mark = wording.MARKS[colour], "reverse" if colour == "white" else "bold"
         return Content.assemble(mark, " ", text.strip())

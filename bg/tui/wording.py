@@ -24,6 +24,10 @@ def roll(dice: Dice) -> str:
     return f"{max(dice)}-{min(dice)}"
 
 
+def pips(count: int) -> str:
+    return f"{count} pip{'s' * (count != 1)}"
+
+
 def dice_left(turn: Turn) -> str:
     return " ".join(map(str, turn.dice_left))
 
