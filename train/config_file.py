@@ -62,7 +62,7 @@ def load_config(
 
 def parse_settings(assignments: Iterable[str]) -> dict[str, Any]:
     """Read `KEY=VALUE` texts. A value is TOML, but a word needs no quotes nor a list brackets."""
-    settings = {}
+    settings: dict[str, Any] = {}
     for assignment in assignments:
         key, equals, text = (part.strip() for part in assignment.partition("="))
         if not key or not equals:

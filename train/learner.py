@@ -1,6 +1,7 @@
 """Gradient steps: the half of training that runs in torch."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -19,11 +20,12 @@ from bg.evaluation.pruner import TEMPERATURE
 from bg.train.config import Stage
 from bg.train.hardware import Hardware
 from bg.train.network import RULED_OUT, Net, PrunerNet
-from bg.train.optimisers import PRUNER_RATE, make_optimisers, rate_at
+from bg.train.optimisers import make_optimisers, rate_at
 from bg.train.replay import Replay
 from bg.train.selfplay import LESSON_PLAYS, Experience
 
 _LESSONS_A_STEP = 256
+_PRUNER_SETTINGS = {"optimiser": "muon", "rate": 0.03, "final_rate": 0.002, "weight_decay": 0.01}
 
 
 class Learner:
@@ -31,7 +33,11 @@ class Learner:
 
     def __init__(self, net: Net, stage: Stage, rules: Rules, hardware: Hardware) -> None:
         self.net, self.stage, self._hardware = net.to(hardware.device), stage, hardware
-        self.optimisers = make_optimisers(self.net, stage, hardware.dtype)
+        self._optimisers = {"net": make_optimisers(net.linears, stage, hardware.dtype)}
+        self._settings = {"net": stage, "pruner": stage.model_copy(update=_PRUNER_SETTINGS)}
+        if net.pruner:
+            layers, settings = [net.pruner.hidden, net.pruner.output], self._settings["pruner"]
+            self._optimisers["pruner"] = make_optimisers(layers, settings, hardware.dtype)
         self.replay = Replay(stage.replay)
         self.model = net.export()  # the weights that play: the latest, or their moving average
         self._payoffs = self._tensor(rules.payoffs)
@@ -41,17 +47,16 @@ class Learner:
     ) -> dict[str, float]:
         """Learn from a round of games, with this share of the stage done. Returns the losses."""
         stage = self.stage
-        rate = rate_at(stage, progress)
-        for name, optimiser in self.optimisers.items():
-            scale = PRUNER_RATE / stage.rate if name == "pruner" else 1
-            optimiser.param_groups[0]["lr"] = rate * scale
+        for part, optimisers in self._optimisers.items():
+            for optimiser in optimisers:
+                optimiser.param_groups[0]["lr"] = rate_at(self._settings[part], progress)
 
         steps_before = int(self.replay.added * stage.reuse / stage.batch)
         self.replay.add(fresh.boards, fresh.targets)
         steps = int(self.replay.added * stage.reuse / stage.batch) - steps_before
         steps = max(steps, min(len(fresh.boards), 1))  # even a tiny run learns something
         losses = [self._step(*self.replay.sample(stage.batch, rng)) for _ in range(steps)]
-        report = {"rate": rate}
+        report = {"rate": rate_at(stage, progress)}
         if losses:
             report["loss"], report["equity_error"] = torch.stack(losses).mean(dim=0).tolist()
         if self.net.pruner and len(fresh.lesson_sizes):
@@ -70,7 +75,7 @@ class Learner:
         cross_entropy = -(targets * log_chances).sum() / len(boards)
         equity_error = (log_chances.exp() - targets) @ self._payoffs
         loss = cross_entropy + self.stage.equity_loss * equity_error.square().mean()
-        self._descend(loss, [name for name in self.optimisers if name != "pruner"])
+        self._descend(loss, "net")
         return torch.stack([cross_entropy.detach(), equity_error.detach().abs().mean()])
 
     def _teach(self, pruner: PrunerNet, fresh: Experience, rng: np.random.Generator) -> float:
@@ -90,15 +95,15 @@ class Learner:
             blank, mask = scores.new_full(real.shape, RULED_OUT), self._tensor(real)
             chances = blank.masked_scatter(mask, wanted).softmax(dim=1)
             loss = F.cross_entropy(blank.masked_scatter(mask, scores), chances)
-            self._descend(loss, ["pruner"])
+            self._descend(loss, "pruner")
             losses.append(loss.item())
         return sum(losses) / steps
 
-    def _descend(self, loss: Tensor, optimisers: list[str]) -> None:
+    def _descend(self, loss: Tensor, part: str) -> None:
         loss.backward()
-        for name in optimisers:
-            self.optimisers[name].step()
-            self.optimisers[name].zero_grad()
+        for optimiser in self._optimisers[part]:
+            optimiser.step()
+            optimiser.zero_grad()
 
     def _averaged(self, latest: Model) -> Model:
         for name, tensor in latest.tensors.items():
@@ -108,14 +113,19 @@ class Learner:
     def _tensor(self, array: NDArray[Any]) -> Tensor:
         return torch.from_numpy(array).to(self._hardware.device)
 
+    def _named_optimisers(self) -> Iterator[tuple[str, torch.optim.Optimizer]]:
+        for part, optimisers in self._optimisers.items():
+            for optimiser in optimisers:
+                yield f"{part}-{type(optimiser).__name__}", optimiser
+
     def state(self) -> dict[str, NDArray[Any]]:
         """All that `restore` needs, besides the network and the weights that play."""
-        arrays = {
+        arrays: dict[str, NDArray[Any]] = {
             "replay.boards": self.replay.boards[: len(self.replay)],
             "replay.targets": self.replay.targets[: len(self.replay)],
             "replay.added": np.array([self.replay.added]),
         }
-        for name, optimiser in self.optimisers.items():
+        for name, optimiser in self._named_optimisers():
             for index, values in optimiser.state_dict()["state"].items():
                 for key, value in values.items():
                     if value is not None:
@@ -126,7 +136,7 @@ class Learner:
         self.model = model
         self.replay.add(arrays["replay.boards"], arrays["replay.targets"])
         self.replay.added = int(arrays["replay.added"][0])
-        for name, optimiser in self.optimisers.items():
+        for name, optimiser in self._named_optimisers():
             saved = optimiser.state_dict()
             for label, array in arrays.items():
                 if label.startswith(f"{name}."):

@@ -24,7 +24,9 @@ from bg.train.selfplay import Experience, self_play
 
 CHECKPOINT_SECONDS = 30.0
 ROWS_A_STAGE = 100  # in metrics.jsonl
-_JOB_GAMES = (16, 1024)  # smaller jobs waste time in Python, and larger ones memory
+_SMALLEST_ROUND = 16
+# In games. Smaller jobs would waste time in Python, and larger ones memory.
+_SMALLEST_JOB, _LARGEST_JOB = {"sampled": 128, "exact": 32}, 1024
 
 
 @dataclasses.dataclass
@@ -54,8 +56,8 @@ class Trainer:
             state.playing = learner.model
             next_playing = self._play(state.playing, stage, next_games)
 
-            # ...and this thread helps to finish the present one, and learns from it.
-            experience = Experience.joined([job.result() for job in playing])
+            # ...while this thread helps with the present one from its far end, and learns from it.
+            experience = Experience.joined([job.result() for job in reversed(playing)][::-1])
             rng = np.random.default_rng([self.config.seed, progress.games])
             losses = learner.learn(experience, done, rng)
             state.model = learner.model
@@ -88,17 +90,20 @@ class Trainer:
         progress = self.state.progress
         if stage.minutes is not None:
             return range(games.stop, games.stop + stage.round)
-        size = min(stage.round, max(stage.games // ROWS_A_STAGE, _JOB_GAMES[0]))
+        size = min(stage.round, max(stage.games // ROWS_A_STAGE, _SMALLEST_ROUND))
         end = progress.games - progress.stage_games + stage.games
         return range(games.stop, min(games.stop + size, end))
 
     def _play(self, model: Model, stage: Stage, games: range) -> list[Job[Experience]]:
-        size = int(np.clip(-(-len(games) // self.workers.count), *_JOB_GAMES))
-        rules, seed = rules_named(self.config.rules), self.config.seed
-        return [
-            self.workers.submit(self_play, model, stage, rules, seed, games[start : start + size])
-            for start in range(0, len(games), size)
-        ]
+        """Jobs get smaller towards the end of a round, so that everyone finishes together."""
+        rules, seed, jobs = rules_named(self.config.rules), self.config.seed, []
+        while games:
+            size = min(
+                max(len(games) // self.workers.count, _SMALLEST_JOB[stage.kind]), _LARGEST_JOB
+            )
+            jobs.append(self.workers.submit(self_play, model, stage, rules, seed, games[:size]))
+            games = games[size:]
+        return jobs
 
     def _share_done(self, stage: Stage) -> float:
         progress = self.state.progress

@@ -22,8 +22,8 @@ class _SquaredRelu(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, x: Tensor) -> Tensor:
-        context.fired = x.relu()
-        return context.fired * context.fired
+        fired = context.fired = x.relu()
+        return fired * fired
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> Tensor:
@@ -48,7 +48,7 @@ class PrunerNet(nn.Module):
         self.register_buffer("scales", torch.from_numpy(RAW.scales), persistent=False)
 
     def forward(self, counts: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
-        x = _SquaredRelu.apply(_first_layer(self.hidden, counts, self.scales, dtype))
+        x: Tensor = _SquaredRelu.apply(_first_layer(self.hidden, counts, self.scales, dtype))
         return x.float() @ self.output.weight[0]
 
 

@@ -4,15 +4,17 @@ import math
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from torch.optim import SGD, AdamW, Optimizer
 
 from bg.train.config import Stage
-from bg.train.network import Net
 
-PRUNER_RATE = 0.004
+# Each step sends a singular value s to a*s + b*s^3 + c*s^5. Together these three minimax fits take
+# everything from 0.008 to 1 into 0.64 to 1.36, at three fifths of the cost of the usual five steps.
+_NEWTON_SCHULZ = ((7.574, -20.892, 14.758), (3.867, -3.053, 0.627), (2.831, -2.044, 0.433))
 
 
-class Muon(torch.optim.Optimizer):
+class Muon(Optimizer):
     """Momentum, with every direction of a matrix's update made the same size.
 
     torch has one too, but always in bfloat16, which crawls on a CPU that lacks it.
@@ -23,7 +25,7 @@ class Muon(torch.optim.Optimizer):
         self._momentum, self._decay, self._dtype = stage.momentum, stage.weight_decay, dtype
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:
+    def step(self, closure: Any = None) -> Any:
         (group,) = self.param_groups
         for matrix in group["params"]:
             if "momentum" not in self.state[matrix]:
@@ -37,32 +39,25 @@ class Muon(torch.optim.Optimizer):
 def orthogonalised(matrix: Tensor, dtype: torch.dtype) -> Tensor:
     """Push every singular value towards one, by Newton-Schulz steps."""
     tall = matrix.shape[0] > matrix.shape[1]
-    x = (matrix / matrix.norm().clamp(min=1e-12)).to(dtype)
+    x: Tensor = (matrix / matrix.norm().clamp(min=1e-12)).to(dtype)
     x = x.T if tall else x
-    for _ in range(5):
+    for a, b, c in _NEWTON_SCHULZ:
         gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
     return x.T if tall else x
 
 
-def make_optimisers(net: Net, stage: Stage, dtype: torch.dtype) -> dict[str, torch.optim.Optimizer]:
-    optimisers: dict[str, torch.optim.Optimizer] = {}
-    rest: list[Tensor] = list(net.layers.parameters())
-    if stage.optimiser == "muon":
-        matrices: list[Tensor] = [layer.weight for layer in net.linears[:-1]]
-        rest = [layer.bias for layer in net.linears] + [net.linears[-1].weight]
-        optimisers["muon"] = Muon(matrices, stage, dtype)
+def make_optimisers(layers: list[nn.Linear], stage: Stage, dtype: torch.dtype) -> list[Optimizer]:
+    """Muon suits hidden matrices only, so it leaves the rest to Adam."""
+    everything: list[Tensor] = [weights for layer in layers for weights in layer.parameters()]
+    betas = (stage.momentum, 0.99)
     if stage.optimiser == "sgd":
-        optimisers["sgd"] = torch.optim.SGD(rest, stage.rate, stage.momentum)
-    else:
-        betas = (stage.momentum, 0.99)
-        decay = stage.weight_decay if stage.optimiser == "adam" else 0
-        optimisers["adam"] = torch.optim.AdamW(
-            rest, stage.rate, betas, weight_decay=decay, fused=True
-        )
-    if net.pruner:
-        optimisers["pruner"] = torch.optim.Adam(net.pruner.parameters(), PRUNER_RATE, fused=True)
-    return optimisers
+        return [SGD(everything, stage.rate, stage.momentum)]
+    if stage.optimiser == "adam":
+        return [AdamW(everything, stage.rate, betas, weight_decay=stage.weight_decay, fused=True)]
+    hidden: list[Tensor] = [layer.weight for layer in layers[:-1]]
+    rest = [weights for weights in everything if not any(weights is matrix for matrix in hidden)]
+    return [Muon(hidden, stage, dtype), AdamW(rest, stage.rate, betas, weight_decay=0, fused=True)]
 
 
 def rate_at(stage: Stage, progress: float) -> float:

@@ -129,7 +129,7 @@ class RunWriter(Run):
     def _check_unused(self) -> None:
         if self.config_path.exists():
             raise InputError(
-                f"{self.folder} already holds a run: continue it with --resume, or choose another --out"
+                f"{self.folder} already holds a run: use --resume, or choose another --out"
             )
         if any(not path.name.startswith(".") for path in self.folder.iterdir()):
             raise InputError(f"{self.folder} is not empty: choose another --out")

@@ -27,6 +27,7 @@ from bg.train.targets import exact_backups, lambda_returns
 
 FIRST_GAME = 2**62  # far from the game numbers of any match, so no match replays training dice
 LESSON_PLAYS = 16
+MAX_TURNS = 200  # a half-trained network can hit and be hit for ten thousand
 _RIVAL = 0.08  # an exploring turn takes the second-best play if it is this close
 # A game's dice take its stream's draws from 0 up, so these take the draws below.
 _VARIED, _RACE_ON, _START = -2, -3, -4
@@ -99,10 +100,12 @@ def _play(model: Model, stage: Stage, rules: Rules, keys: Keys) -> _History:
     stops_early = uniform(keys, _RACE_ON) >= stage.races
 
     def abandon(ply: Ply) -> NDArray[np.bool_]:
+        if ply.turn >= MAX_TURNS or stage.races == 1:
+            return np.full(len(ply.games), ply.turn >= MAX_TURNS)
         # Judged before the play, so that the first position of every race is learned.
         return np.asarray(stops_early[ply.games] & ~in_contact(ply.boards))
 
-    plies = play_games((player, player), keys, rules, starts, abandon if stage.races < 1 else None)
+    plies = play_games((player, player), keys, rules, starts, abandon)
     turns = [(ply.games, ply.boards, ply.rolls) for ply in plies]
     columns = [*zip(*turns, strict=True), *zip(*player.notes, strict=True)]
     order = np.argsort(np.concatenate(columns[0]), kind="stable")

@@ -31,6 +31,6 @@ def _blend_backwards(returns: Outcomes, lambdas: Floats) -> None:
 
 
 def exact_backups(model: Model, boards: Boards, rules: Rules, replies: Filter) -> Outcomes:
-    """The mean over all 21 rolls of the best play's outcomes: TD(0) without the luck of the dice."""
+    """The mean over all 21 rolls of the best play's outcomes: TD(0) without the dice's luck."""
     search = model.search(rules, first_pass=replies)
     return Lookahead(search).evaluate(boards)

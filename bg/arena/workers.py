@@ -51,7 +51,7 @@ class Workers:
         job = _ThreadJob(self, function, args)
         self._queue.append(job)
         if self.count > 1:
-            self._pool.submit(self._run_next)
+            self._pool.submit(self._run_one, self._queue.popleft)
         return job
 
     def map(
@@ -81,10 +81,11 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _run_next(self) -> bool:
+    def _run_one(self, take: Callable[[], "_ThreadJob[Any]"]) -> bool:
+        """Run the job that `take` removes from the queue, unless another thread was first."""
         try:
-            job = self._queue.popleft()
-        except IndexError:
+            job = take()
+        except (IndexError, ValueError):
             return False
         try:
             job.future.set_result(job.function(*job.args))
@@ -101,10 +102,16 @@ class _ThreadJob(Generic[Value]):
         self.future: Future[Value] = Future()
 
     def result(self) -> Value:
-        while not self.future.done() and self.workers._run_next():
+        self.workers._run_one(self._withdrawn)
+        # If another thread has it, fill the time with the newest jobs: often the smallest.
+        while not self.future.done() and self.workers._run_one(self.workers._queue.pop):
             pass
         return self.future.result()
 
     def cancel(self) -> None:
         with contextlib.suppress(ValueError):
-            self.workers._queue.remove(self)
+            self._withdrawn()
+
+    def _withdrawn(self) -> Self:
+        self.workers._queue.remove(self)
+        return self

@@ -1,5 +1,6 @@
 """The `gammon` command. Each module is one command, and imports the heavy parts inside it."""
 
+import gc
 import io
 import logging
 import sys
@@ -30,6 +31,7 @@ app.command()(review.review)
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # collecting while numba loads takes a third of the start-up
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a name must not crash an ASCII console
             stream.reconfigure(errors="backslashreplace")
@@ -47,6 +49,7 @@ def main() -> None:
         if not hasattr(error, "format_message"):
             raise
         status = _fail(error.format_message(), 2)
+    gc.freeze()  # and as long again on the way out
     sys.exit(status)
 
 

@@ -86,8 +86,8 @@ def _conclude(run: "Run", workers: int | None) -> None:
     from bg.arena.match import play_match
     from bg.arena.report import match_text
 
-    config, last = run.config, (run.metrics() or [None])[-1]
-    if last:
+    config = run.config
+    for last in run.metrics()[-1:]:
         print(
             f"Trained on {last['games']:,} games in {last['seconds']:,.0f} s"
             f" ({last['cpu_seconds']:,.0f} CPU-seconds).\n",

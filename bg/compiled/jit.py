@@ -4,6 +4,7 @@ Kernels never allocate: a Python wrapper passes in the arrays to fill. That lets
 reference counting, which otherwise doubles the cost of a small call.
 """
 
+import contextlib
 import functools
 import hashlib
 import logging
@@ -15,6 +16,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from bg.files import cache_folder
 
@@ -43,13 +46,32 @@ def brief_kernel(function: Function) -> Function:
 
 
 def _cached(function: Function, nogil: bool) -> Function:
-    folder = _kernel_folder(Path(function.__code__.co_filename))
-    usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder)
-    try:
-        return cast(Function, numba.njit(function, nogil=nogil, cache=bool(folder), **_OPTIONS))
-    finally:
-        numba.config.CACHE_DIR = usual
+    dispatcher = numba.njit(function, nogil=nogil, **_OPTIONS)
+    if folder := _kernel_folder(Path(function.__code__.co_filename)):
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            dispatcher._cache = _KernelCache(function)
+        finally:
+            numba.config.CACHE_DIR = usual
+    return cast(Function, dispatcher)
+
+
+class _KernelCache(FunctionCache):  # type: ignore[misc]
+    """numba's cache, but it never stops the program, and loads half a second sooner."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first load its whole compiler, which finished machine code does not need.
+        rtsys.initialize(context)
+        try:
+            return self._load_overload(signature, context)
+        except Exception:  # a damaged file can fail in any way
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(OSError):  # such as a full disk
+            super().save_overload(signature, compiled)
 
 
 @functools.cache

@@ -41,7 +41,7 @@ from bg.files import cache_folder, write_atomically
 
 POSITIONS = math.comb(CHECKERS + HOME, HOME)
 MAX_ROLLS = 32  # needing more has a chance below 1e-30
-_FIRST_ROLLS = 4  # with everyone home, the first checker is off within three rolls
+_FIRST_ROLLS = 12  # even with everyone home, roll after roll can miss
 # A row of the table: chances for the last checker, chances for the first, and the mean of each.
 _LAST, _FIRST, _MEAN_LAST = 0, MAX_ROLLS, MAX_ROLLS + _FIRST_ROLLS
 _MEAN_FIRST = _MEAN_LAST + 1

@@ -1,4 +1,4 @@
-"""The largest network that is accepted. Apart from the model, so that configs load without numba."""
+"""The largest network that is accepted. On its own, so that configs load without numba."""
 
 MAX_WIDTH = 2048
 MAX_HIDDEN_LAYERS = 8

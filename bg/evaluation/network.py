@@ -1,8 +1,9 @@
 """The network's forward pass, compiled. It gives the same answers as the trainer's torch model.
 
-Two things make it fast. Most inputs and activations are zero, so a layer is a sum of a few weight
-rows. And the boards of a batch are mostly plays of one roll, which differ in a few inputs, so the
-first layer is updated from the board before.
+Most inputs and activations are zero, so a layer is a sum of some of its weight rows. Neighbours in
+a batch are mostly plays of one roll, and so nearly alike, which pays twice. They go through four
+at a time and share each row that is fetched. And the first layer is not summed afresh, but updated
+from the board before them.
 """
 
 from collections.abc import Callable, Sequence
@@ -28,15 +29,17 @@ from bg.compiled.vectors import (
 )
 from bg.engine.board import Boards, Indices
 from bg.evaluation.features import ROW_SIZE, Counts, Encoding, write_counts
-from bg.evaluation.outcomes import OUTCOMES, Evaluator, Outcomes, empty_outcomes, possible_mask
+from bg.evaluation.outcomes import OUTCOMES, WIN, Evaluator, Outcomes, empty_outcomes, possible_mask
 
 Floats: TypeAlias = NDArray[np.float32]
+Active: TypeAlias = NDArray[np.int16]  # the inputs of a layer that are not zero
 Activation: TypeAlias = Literal["relu2", "relu", "sigmoid"]
 ACTIVATIONS: tuple[Activation, ...] = ("relu2", "relu", "sigmoid")
 _RELU2, _RELU, _SIGMOID = range(len(ACTIVATIONS))
 
-_NARROW, _MEDIUM = 16, 64  # layers are padded to a multiple of _NARROW
-_WIDE = 128 if HAS_AVX512 else 64  # as many sums as the registers hold
+_GROUP = 4  # boards that go through together
+_NARROW = 16  # layers are padded to a multiple of this
+_WIDE = 64 if HAS_AVX512 else _NARROW  # columns for which a group's sums fit in the registers
 _BLOCK = 32  # boards encoded at a time, few enough to stay in the first-level cache
 # With the first layer on this grid and whole-number inputs, its sums are exact in float32.
 # So updating from the board before gives the same bits as starting afresh.
@@ -58,18 +61,17 @@ class Network(Evaluator):
         first = Layer(layers[0].weight * encoding.scales, layers[0].bias)
         layers = [Layer(*(np.rint(array / _GRID) * _GRID for array in first)), *layers[1:]]
         widths = [ROW_SIZE, *(-(-len(layer.bias) // _NARROW) * _NARROW for layer in layers)]
-        self._widths = np.array(widths, np.int64)
+        self._widths, self._widest = np.array(widths, np.int64), max(widths)
         self._weights, self._biases = _pack(layers, widths)
 
     def estimate(self, boards: Boards) -> Outcomes:
         outcomes = empty_outcomes(len(boards))
-        widest = int(self._widths.max()) + _MEDIUM
         counts = np.zeros((_BLOCK + 1, ROW_SIZE), np.uint8)
-        sums = aligned_zeros(len(self._biases) + _MEDIUM + widest, np.float32)
+        sums = aligned_zeros(_GROUP * len(self._biases), np.float32).reshape(_GROUP, -1)
+        values = aligned_zeros(_GROUP * self._widest, np.float32).reshape(_GROUP, -1)
         _evaluate(
             boards, self.encoding.extended, self._weights, self._biases, self._widths,
-            self._activation, counts, sums[:-widest], sums[-widest:], np.empty(widest, np.int16),
-            outcomes,
+            self._activation, counts, sums, values, np.empty(self._widest, np.int16), outcomes,
         )  # fmt: skip
         return outcomes
 
@@ -104,9 +106,9 @@ def _exp(x: Vector) -> Vector:
 
 
 @inline
-def _list_bits(mask: int, width: int, first: int, active: NDArray[np.int16], count: int) -> int:
+def _list_bits(mask: int, first: int, active: Active, count: int) -> int:
     """Append the indices of a mask's set bits, by table: a loop over them would mispredict."""
-    for shift in range(0, width, 8):
+    for shift in range(0, _NARROW, 8):
         byte = mask >> shift & 0xFF
         store(active, count, load(_SET_BITS, 8 * byte, 8) + (first + shift))
         count += count_bits(byte)
@@ -114,29 +116,34 @@ def _list_bits(mask: int, width: int, first: int, active: NDArray[np.int16], cou
 
 
 @inline
-def _list_changes(counts: Counts, row: int, values: Floats, active: NDArray[np.int16]) -> int:
-    """List the inputs that differ from the row before, and by how much."""
+def _list_changes(counts: Counts, row: int, values: Floats, active: Active) -> int:
+    """List the inputs in which any of the group differs from the row before it, and by how much."""
     count = 0
     for first in range(0, ROW_SIZE, _NARROW):
-        now = load(counts, row * ROW_SIZE + first, _NARROW)
-        before = load(counts, (row - 1) * ROW_SIZE + first, _NARROW)
-        store(values, first, convert(now, np.float32) - convert(before, np.float32))
-        count = _list_bits(bits(now != before), _NARROW, first, active, count)
+        before = convert(load(counts, (row - 1) * ROW_SIZE + first, _NARROW), np.float32)
+        changed = 0
+        for board in range(_GROUP):
+            now = convert(load(counts, (row + board) * ROW_SIZE + first, _NARROW), np.float32)
+            store(values, board * values.shape[1] + first, now - before)
+            changed |= bits(now != before)
+        count = _list_bits(changed, first, active, count)
     return count
 
 
 @inline
 def _activate(
-    sums: Floats, start: int, width: int, activation: int, values: Floats, active: NDArray[np.int16]
+    sums: Floats, start: int, width: int, activation: int, values: Floats, active: Active
 ) -> int:
-    """List the units that fire, and their values."""
+    """List the units that fire for any of the group, and their values."""
     count = 0
     for first in range(0, width, _NARROW):
-        x = load(sums, start + first, _NARROW)
-        if activation == _SIGMOID:
-            x = 1.0 / (1.0 + _exp(0.0 - x))
-        store(values, first, x * x if activation == _RELU2 else x)
-        count = _list_bits(bits(x > 0.0), _NARROW, first, active, count)
+        fired = 0
+        for board in range(_GROUP):
+            x = load(sums, board * sums.shape[1] + start + first, _NARROW)
+            x = 1.0 / (1.0 + _exp(0.0 - x)) if activation == _SIGMOID else where(x > 0.0, x, 0.0)
+            store(values, board * values.shape[1] + first, x * x if activation == _RELU2 else x)
+            fired |= bits(x > 0.0)
+        count = _list_bits(fired, first, active, count)
     return count
 
 
@@ -145,60 +152,69 @@ def _row_adder(lanes: int) -> Callable[..., int]:
 
     @inline
     def add_rows(
-        weights: NDArray[Any], matrix: int, width: int, column: int, values: Floats,
-        active: NDArray[np.int16], count: int, base: Floats, sums: Floats, start: int,
+        matrix: NDArray[Any], width: int, column: int, values: Floats, active: Active,
+        base: Floats, sums: Floats, start: int,
     ) -> int:  # fmt: skip
         while column + lanes <= width:
-            running = load(base, start + column, lanes)
-            for index in range(count):
-                row = np.uint16(active[index])
-                running += load(weights, matrix + row * width + column, lanes) * values[row]
-            store(sums, start + column, running)
+            a = b = c = d = load(base, start + column, lanes)
+            for index in range(len(active)):
+                row = np.uint16(active[index])  # unsigned, to skip the check for a negative index
+                weights = load(matrix, row * width + column, lanes)
+                a += weights * values[0, row]
+                b += weights * values[1, row]
+                c += weights * values[2, row]
+                d += weights * values[3, row]
+            for board, result in enumerate((a, b, c, d)):
+                store(sums, board * sums.shape[1] + start + column, result)
             column += lanes
         return column
 
     return add_rows
 
 
-_add_wide, _add_medium, _add_narrow = map(_row_adder, (_WIDE, _MEDIUM, _NARROW))
+_add_wide, _add_narrow = _row_adder(_WIDE), _row_adder(_NARROW)
 
 
 @inline
-def _write_softmax(sums: Floats, start: int, possible: int, outcomes: Outcomes, row: int) -> None:
-    allowed = load(_OUTCOME_BITS, 0, _NARROW) & possible != 0
-    highest = sums[start]
-    for outcome in range(1, OUTCOMES):
-        if possible >> outcome & 1:
-            highest = max(highest, sums[start + outcome])
-    odds = where(allowed, _exp(load(sums, start, _NARROW) - highest), 0.0)
-    store(sums, start, odds / total(odds))
+def _write_softmax(logits: Floats, possible: int, outcomes: Outcomes, row: int) -> None:
+    highest = logits[WIN]
     for outcome in range(OUTCOMES):
-        outcomes[row, outcome] = sums[start + outcome]
+        if possible >> outcome & 1:
+            highest = max(highest, logits[outcome])
+    allowed = load(_OUTCOME_BITS, 0, _NARROW) & possible != 0
+    odds = where(allowed, _exp(load(logits, 0, _NARROW) - highest), 0.0)
+    store(logits, 0, odds / total(odds))
+    for outcome in range(OUTCOMES):
+        outcomes[row, outcome] = logits[outcome]
 
 
 @kernel
 def _evaluate(
     boards: Boards, extended: bool, weights: NDArray[Any], biases: Floats, widths: Indices,
-    activation: int, counts: Counts, sums: Floats, values: Floats, active: NDArray[np.int16],
+    activation: int, counts: Counts, sums: Floats, values: Floats, active: Active,
     outcomes: Outcomes,
 ) -> None:  # fmt: skip
-    """`sums` has every layer's units end to end. Row 0 of `counts` is the board before a block."""
+    """A row of `sums` has one board's units, layer after layer.
+
+    Row 0 of `counts` is the board before a block. A last, short group fills up with stale rows.
+    """
     for unit in range(widths[1]):
-        sums[unit] = biases[unit]
-    for row in range(len(boards)):
+        sums[-1, unit] = biases[unit]
+    for row in range(0, len(boards), _GROUP):
         if row % _BLOCK == 0:
             for index in range(ROW_SIZE):
                 counts[0, index] = counts[_BLOCK, index]
             write_counts(boards[row : row + _BLOCK], extended, counts[1:])
         count = _list_changes(counts, row % _BLOCK + 1, values, active)
-        matrix = start = 0
+        offset = start = 0
         for layer in range(1, len(widths)):
-            width = widths[layer]
-            base = sums if layer == 1 else biases
-            at = _add_wide(weights, matrix, width, 0, values, active, count, base, sums, start)
-            at = _add_medium(weights, matrix, width, at, values, active, count, base, sums, start)
-            _add_narrow(weights, matrix, width, at, values, active, count, base, sums, start)
+            matrix, width, rows = weights[offset:], widths[layer], active[:count]
+            base = sums[-1] if layer == 1 else biases
+            column = _add_wide(matrix, width, 0, values, rows, base, sums, start)
+            _add_narrow(matrix, width, column, values, rows, base, sums, start)
             if layer < len(widths) - 1:
                 count = _activate(sums, start, width, activation, values, active)
-                matrix, start = matrix + widths[layer - 1] * width, start + width
-        _write_softmax(sums, start, possible_mask(boards, row), outcomes, row)
+                offset, start = offset + widths[layer - 1] * width, start + width
+        for board in range(min(_GROUP, len(boards) - row)):
+            possible = possible_mask(boards, row + board)
+            _write_softmax(sums[board, start:], possible, outcomes, row + board)

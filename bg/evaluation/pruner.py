@@ -5,13 +5,14 @@ played it. Only differences between the results of one roll mean anything.
 """
 
 import functools
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bg.compiled.bits import lowest_bit
 from bg.compiled.jit import inline, kernel
-from bg.compiled.vectors import Vector, aligned_zeros, bits, load, total, where
+from bg.compiled.vectors import Vector, aligned_zeros, bits, convert, load, total, where
 from bg.engine.board import (
     BOARD_SIZE,
     CHECKERS,
@@ -32,6 +33,8 @@ from bg.evaluation.network import Floats, Layer
 UNITS = 64
 TEMPERATURE = 0.03  # the equity that one unit of its output stands for
 _STACKS = CHECKERS + 1  # the heights that a slot can have
+_SPARE_SLOT = BOARD_SIZE - 1  # padding, so always empty
+Table: TypeAlias = NDArray[np.int16]
 
 
 class Filter(NamedTuple):
@@ -44,92 +47,109 @@ class Filter(NamedTuple):
 class Pruner:
     def __init__(self, hidden: Layer, output: Floats) -> None:
         # Each raw input depends on one slot, so a slot and its height give a row to add.
-        empty, stacks = _inputs_by_stack()
-        self._table = aligned_zeros((len(stacks) + 2) * UNITS, np.float32).reshape(-1, UNITS)
-        self._table[:-2] = stacks @ hidden.weight.T
-        self._table[-2:] = hidden.bias + hidden.weight @ empty, output * TEMPERATURE
+        # The rows are 16-bit whole numbers, which keeps the busy ones in the first-level cache.
+        inputs, values = _inputs_by_stack()
+        # No matrix product: it would wake BLAS threads, which then spin and take a core.
+        rows = (hidden.weight.T[inputs] * values[:, :, None]).sum(axis=1)
+        rows[-1] += hidden.bias
+        per_checker = np.abs(rows[:-1]) / np.maximum(np.arange(len(rows) - 1) % _STACKS, 1)[:, None]
+        largest_sum = np.abs(rows[-1]) + 2 * CHECKERS * per_checker.max(axis=0)
+        steps = 32_000 / np.maximum(largest_sum, 1e-6)  # for each unit, so that none overflows
+        self._table = aligned_zeros(rows.size, np.int16)
+        self._table[:] = np.rint(rows * steps).ravel()
+        self._output = (output * TEMPERATURE / steps**2).astype(np.float32)
 
     def shortlist(self, boards: Boards, rolls: Rolls, rules: Rules, keep: Filter) -> Plays:
         """Like `expand`, with only the most promising results of each turn, the best first."""
         after = empty_boards(len(boards) * keep.plays)
         offsets = np.zeros(len(boards) + 1, np.int64)
         _shortlist(
-            boards, rolls, rules.forced_dice, self._table, keep.plays, float(keep.within),
-            empty_boards(MAX_PLAYS), np.empty(MAX_PLAYS, np.float32), after, offsets,
+            boards, rolls, rules.forced_dice, self._table, self._output, keep.plays,
+            float(keep.within), empty_boards(MAX_PLAYS), np.empty(MAX_PLAYS, np.float32), after,
+            offsets,
         )  # fmt: skip
         return Plays(after[: offsets[-1]], offsets)
 
 
 @functools.cache
-def _inputs_by_stack() -> tuple[Floats, Floats]:
-    """The inputs of an empty board, and what each height of each slot adds to them."""
+def _inputs_by_stack() -> tuple[Indices, Floats]:
+    """Which inputs each height of each slot sets, and to what. The last row is an empty board."""
     boards = np.zeros((BOARD_SIZE, _STACKS, BOARD_SIZE), np.int8)
     boards[np.arange(BOARD_SIZE), :, np.arange(BOARD_SIZE)] = np.arange(_STACKS)
     inputs = RAW.counts(boards.reshape(-1, 2, SIDE_SIZE)) * RAW.scales
-    return inputs[0], inputs - inputs[0]
+    inputs = np.vstack([inputs - inputs[0], inputs[0]])
+    largest = np.argsort(-inputs, axis=1)[:, :3]  # a stack sets at most three
+    return largest, np.take_along_axis(inputs, largest, axis=1)
 
 
 @inline
-def _stack(table: Floats, boards: Boards, row: int, side: int, point: int, seat: int) -> Vector:
-    """The table's row for one slot of a board, if that side sat in `seat`."""
-    slot = seat * SIDE_SIZE + point
-    return load(table, (slot * _STACKS + boards[row, side, point]) * UNITS, UNITS)
+def _row(table: Table, boards: Boards, board: int, slot: int, turn: int = 0) -> Vector:
+    """The table's row for one slot of a board. With `turn` = SIDE_SIZE, of the board turned."""
+    height = boards.flat[board * BOARD_SIZE + (slot ^ turn)]
+    return load(table, (slot * _STACKS + height) * UNITS, UNITS)
 
 
 @inline
-def _sums_after_pass(table: Floats, boards: Boards, row: int) -> Vector:
-    mine, theirs = load_sides(boards, row)
-    sums = load(table, (len(table) - 2) * UNITS, UNITS)
-    slots = bits(mine > 0) | bits(theirs > 0) << SIDE_SIZE
+def _sums_after_pass(table: Table, boards: Boards, board: int) -> Vector:
+    mine, theirs = load_sides(boards, board)
+    sums = load(table, len(table) - UNITS, UNITS)
+    slots = bits(theirs > 0) | bits(mine > 0) << SIDE_SIZE
     while slots:
-        side, point = divmod(lowest_bit(slots), SIDE_SIZE)
+        sums += _row(table, boards, board, lowest_bit(slots), SIDE_SIZE)
         slots &= slots - 1
-        sums += _stack(table, boards, row, side, point, 1 - side)
     return sums
 
 
 @inline
-def _score(
-    table: Floats, sums: Vector, boards: Boards, row: int, plays: Boards, play: int
-) -> float:
+def _sums_after_play(
+    table: Table, sums: Vector, boards: Boards, board: int, plays: Boards, play: int
+) -> Vector:
     """Start from the sums of a pass, and mend them for the few slots that the play changed."""
-    mine, theirs = load_sides(boards, row)
+    mine, theirs = load_sides(boards, board)
     new_theirs, new_mine = load_sides(plays, play)
     changed = bits(new_theirs != theirs) | bits(new_mine != mine) << SIDE_SIZE
     while changed:
-        seat, point = divmod(lowest_bit(changed), SIDE_SIZE)
-        changed &= changed - 1
-        sums += _stack(table, plays, play, seat, point, seat)
-        sums -= _stack(table, boards, row, 1 - seat, point, seat)
-    if plays[play, WAITING, OFF] == CHECKERS:
-        return 1e9  # never overlook a win
-    fired = where(sums > 0.0, sums, 0.0)
-    return float(total(fired * fired * load(table, (len(table) - 1) * UNITS, UNITS)))
+        for _ in range(4):  # most plays need just one lap, so the branch is easy to predict
+            slot = lowest_bit(changed | 1 << _SPARE_SLOT)
+            changed &= changed - 1
+            sums += _row(table, plays, play, slot) - _row(table, boards, board, slot, SIDE_SIZE)
+    return sums
+
+
+@inline
+def _take_best(scores: Floats, count: int) -> tuple[int, float]:
+    best, best_score = 0, scores[0]
+    for play in range(1, count):
+        best = play if scores[play] > best_score else best
+        best_score = max(best_score, scores[play])
+    scores[best] = -np.inf
+    return best, best_score
 
 
 @kernel
 def _shortlist(
-    boards: Boards, rolls: Rolls, forced_dice: bool, table: Floats, keep: int, within: float,
-    plays: Boards, scores: Floats, after: Boards, offsets: Indices,
+    boards: Boards, rolls: Rolls, forced_dice: bool, table: Table, output: Floats, keep: int,
+    within: float, plays: Boards, scores: Floats, after: Boards, offsets: Indices,
 ) -> None:  # fmt: skip
-    sums = load(table, 0, UNITS)
+    passed = load(table, 0, UNITS)
     for row in range(len(boards)):
         mine, theirs = load_sides(boards, row)
         last_mine, last_theirs = load_sides(boards, max(row - 1, 0))
         if row == 0 or bits(mine != last_mine) | bits(theirs != last_theirs):
-            sums = _sums_after_pass(table, boards, row)
+            passed = _sums_after_pass(table, boards, row)
         count = write_plays(mine, theirs, rolls[row, 0], rolls[row, 1], forced_dice, plays, 0)
         for play in range(count):
-            scores[play] = _score(table, sums, boards, row, plays, play)
+            sums = _sums_after_play(table, passed, boards, row, plays, play)
+            fired = convert(where(sums > 0, sums, 0), np.float32)
+            scores[play] = total(fired * fired * load(output, 0, UNITS))
+            if plays[play, WAITING, OFF] == CHECKERS:
+                scores[play] = 1e9  # never overlook a win
         end, floor = offsets[row], -np.inf
         for _ in range(min(keep, count)):
-            best, best_score = 0, scores[0]
-            for play in range(1, count):
-                if scores[play] > best_score:
-                    best, best_score = play, scores[play]
-            if best_score < floor:
+            best, score = _take_best(scores, count)
+            if score < floor:
                 break
-            floor, scores[best] = max(floor, best_score - within), -np.inf
+            floor = max(floor, score - within)
             best_theirs, best_mine = load_sides(plays, best)
             end = write_result(after, end, best_mine, best_theirs)
         offsets[row + 1] = end

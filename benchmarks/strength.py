@@ -1,0 +1,79 @@
+"""Strength against CPU time: networks against GNU Backgammon, luck-adjusted, on fresh dice.
+
+A name is a preset to train first, a run folder, or any network. Targets against gnubg@0: +0.02
+points a game for `medium` on each of three seeds, and +0.046 for `net`.
+"""
+
+import argparse
+from pathlib import Path
+from typing import NamedTuple
+
+import bg
+from bg.arena.results import MatchResult
+from bg.players.names import load_network
+from bg.train import Run, train
+from bg.train.config_file import presets
+
+
+class Point(NamedTuple):
+    name: str
+    cpu_minutes: float | None
+    result: MatchResult
+
+
+def cpu_minutes(name: str) -> float | None:
+    if Path(name).is_dir():
+        return float(Run(name).metrics()[-1]["cpu_seconds"]) / 60
+    seconds = load_network(name).model.recipe.get("cpu_seconds")
+    return seconds and seconds / 60
+
+
+def plot(points: list[Point], opponent: str, path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(6.4, 3.6), layout="constrained")
+    axes = figure.subplots()
+    axes.axhline(0, color="grey", linestyle="--", linewidth=1)
+    for name, minutes, result in points:
+        if minutes:
+            mean = result.points_per_game
+            axes.errorbar(minutes, mean, result.ci95[1] - mean, fmt="o", capsize=3, label=name)
+    axes.set(xscale="log", xlabel="CPU-minutes of training", ylabel=f"points a game v {opponent}")
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.grid(alpha=0.3, which="both")
+    axes.legend(loc="lower right")
+    figure.savefig(path, dpi=120)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=["net"])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1], help="for each preset")
+    parser.add_argument("--opponent", default="gnubg@0")
+    parser.add_argument("--games", type=int, default=12_000)
+    parser.add_argument("--workers", type=int)
+    parser.add_argument("--plot", type=Path)
+    args = parser.parse_args()
+    points = []
+    for name in args.names:
+        networks = [name]
+        if name in presets():
+            networks = [str(train(name, seed=seed).folder) for seed in args.seeds]
+        for network in networks:
+            result = bg.play_match(
+                network, args.opponent, args.games, workers=args.workers, luck=True
+            )
+            points.append(Point(Path(network).stem, cpu_minutes(network), result))
+            low, high = result.ci95
+            took = f", {points[-1].cpu_minutes:.1f} CPU-minutes" if points[-1].cpu_minutes else ""
+            print(
+                f"{network}{took}: {result.points_per_game:+.4f} [{low:+.4f}, {high:+.4f}]"
+                f" over {result.games:,} games, seed {result.seed}",
+                flush=True,
+            )
+    if args.plot:
+        plot(points, args.opponent, args.plot)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,124 @@
+import numpy as np
+import pytest
+
+import bg
+from bg.engine.dice import ALL_ROLLS, ROLL_CHANCES
+from bg.engine.moves import expand
+from bg.evaluation.outcomes import Evaluator
+from bg.evaluation.pruner import Filter
+from bg.evaluation.search import Cached, Search
+from tests.helpers import played_turns, position, shipped_model
+
+EVERYTHING = [Filter(10_000, 10)] * 2
+
+
+def static_equities(plays, rules):
+    """For the side that made each play."""
+    boards = np.array([play.after.board for play in plays])
+    return -rules.equity(shipped_model().evaluator.evaluate(boards))
+
+
+def expectimax(play, plies, rules):
+    """A play's equity for its mover. A reply is chosen statically, and valued a ply less deep."""
+    if play.points:
+        return play.points
+    if plies == 0:
+        return static_equities([play], rules)[0]
+    total = 0
+    for dice, chance in zip(ALL_ROLLS.tolist(), ROLL_CHANCES, strict=True):
+        replies = play.after.legal_plays(dice, rules)
+        reply = replies[static_equities(replies, rules).argmax()]
+        total -= chance * expectimax(reply, plies - 1, rules)
+    return total
+
+
+@pytest.mark.parametrize("rules", [bg.STANDARD, bg.CASUAL])
+@pytest.mark.parametrize("plies", [0, 1, 2])
+@pytest.mark.parametrize(
+    "place",
+    [position({20: 2, 8: 1, 6: 12}, {22: 1, 9: 2, 6: 12}), position({5: 1, 3: 2}, {23: 1, 2: 2})],
+)
+def test_unfiltered_search_is_plain_expectimax(place, plies, rules):
+    search = Search(shipped_model().evaluator, rules, plies, root_filters=EVERYTHING)
+    ranking = search.rank(place.board[None], np.array([[6, 2]], np.int8))
+    expected = [expectimax(play, plies, rules) for play in place.legal_plays((6, 2), rules)]
+    np.testing.assert_allclose(rules.equity(ranking.outcomes), expected, atol=1e-4)
+    assert (ranking.plies == plies).all()
+
+
+def test_filters_and_the_first_pass_cost_little():
+    boards, rolls = (array[::5].copy() for array in played_turns("net"))
+    model = shipped_model()
+    full = Search(model.evaluator, bg.STANDARD, 1, root_filters=EVERYTHING).rank(boards, rolls)
+    chosen = model.search(bg.STANDARD, 1).rank(boards, rolls).best()
+    assert (full.scores[full.best()] - full.scores[chosen]).mean() < 0.001
+
+
+@pytest.mark.parametrize("plies", [0, 1, 2])
+def test_a_choice_does_not_depend_on_the_batch(plies):
+    boards, rolls = (array[::40].copy() for array in played_turns())
+    together = shipped_model().search(bg.STANDARD, plies).choose(boards, rolls)
+    for row in range(len(boards)):
+        alone = shipped_model().search(bg.STANDARD, plies).choose(boards[[row]], rolls[[row]])
+        assert (alone.after == together.after[row]).all()
+        assert (alone.outcomes == together.outcomes[row]).all()
+
+
+def test_an_included_play_is_judged_at_full_depth():
+    start = bg.Position.start()
+    blunder = start.parse_play("6/3 6/5", (3, 1)).after.board
+    search = shipped_model().search(bg.STANDARD, 2)
+    ranking = search.rank(start.board[None], np.array([[3, 1]], np.int8), include=blunder[None])
+    assert ranking.plies[(ranking.plays.after == blunder).all(axis=(1, 2))] == [2]
+
+
+@pytest.mark.parametrize("rules", [bg.STANDARD, bg.CASUAL])
+def test_a_shortlist_is_the_head_of_all_legal_plays(rules):
+    boards, rolls = played_turns()
+    pruner, legal = shipped_model().pruner, expand(boards, rolls, rules)
+    whole = pruner.shortlist(boards, rolls, rules, Filter(np.diff(legal.offsets).max(), np.inf))
+    assert (whole.offsets == legal.offsets).all()
+    pairs = [
+        set(zip(p.owners, map(np.ndarray.tobytes, p.after), strict=True)) for p in (whole, legal)
+    ]
+    assert pairs[0] == pairs[1]
+    first = pruner.shortlist(boards, rolls, rules, Filter(1, 0))
+    assert (first.after == whole.after[whole.offsets[:-1]]).all()
+
+
+def test_the_cache_asks_once_for_each_board():
+    class Counting(Evaluator):
+        asked = 0
+
+        def estimate(self, boards):
+            self.asked += len(boards)
+            return shipped_model().evaluator.estimate(boards)
+
+    boards, slow = np.unique(played_turns()[0], axis=0)[:50], Counting()
+    cached = Cached(slow)
+    cached.evaluate(np.concatenate([boards[:20], boards[:20]]))
+    assert (cached.evaluate(boards) == shipped_model().evaluator.evaluate(boards)).all()
+    assert slow.asked == 50
+
+
+def test_finished_games_are_scored_exactly():
+    for waiting, margin in (({6: 14}, 1), ({6: 15}, 2), ({6: 14, 25: 1}, 3)):
+        (play,) = position({1: 1}, waiting).legal_plays((6, 5))
+        outcomes = shipped_model().evaluator.evaluate(play.after.board[None])[0]
+        assert outcomes.tolist() == [outcome == 2 + margin for outcome in range(6)]
+
+
+@pytest.mark.parametrize(
+    ("dice", "text"),
+    [
+        ((3, 1), "8/5 6/5"),
+        ((4, 2), "8/4 6/4"),
+        ((6, 1), "13/7 8/7"),
+        ((5, 3), "8/3 6/3"),
+        ((6, 5), "24/13"),
+        ((6, 2), "24/18 13/11"),
+        ((6, 6), "24/18(2) 13/7(2)"),
+    ],
+)
+def test_the_shipped_network_knows_the_settled_openings(dice, text):
+    assert str(bg.load_player("net").play(bg.Position.start(), dice)) == text

@@ -1,0 +1,38 @@
+"""Positions and models that several test files need."""
+
+import functools
+import subprocess
+import sys
+
+import numpy as np
+
+import bg
+from bg.arena.games import play_games
+from bg.engine.dice import game_keys
+from bg.evaluation.model import Model, shipped_model_path
+
+GAMMON = [sys.executable, "-m", "bg"]
+
+
+def position(on_roll, waiting):
+    """From {point: checkers} for each side, in its own numbering. The rest are borne off."""
+    sides = [[side.get(point, 0) for point in range(1, 26)] for side in (on_roll, waiting)]
+    return bg.Position.from_checkers(*sides)
+
+
+@functools.cache
+def shipped_model():
+    return Model.load(shipped_model_path())
+
+
+@functools.cache
+def played_turns(player="easy", games=12):
+    """The boards and rolls of a few whole games."""
+    both = (bg.load_player(player),) * 2
+    plies = list(play_games(both, game_keys(7, range(games)), bg.STANDARD))
+    return np.concatenate([p.boards for p in plies]), np.concatenate([p.rolls for p in plies])
+
+
+def run_gammon(*args, **options):
+    command = [*GAMMON, *map(str, args)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, **options)

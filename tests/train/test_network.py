@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+import torch
+
+import bg
+from bg.engine.moves import expand
+from bg.evaluation.features import EXTENDED, RAW
+from bg.evaluation.outcomes import possible
+from bg.evaluation.pruner import TEMPERATURE, Filter
+from bg.train.hardware import choose_hardware
+from bg.train.network import _SquaredRelu, grown_net, new_net
+from bg.train.optimisers import orthogonalised
+from tests.helpers import played_turns, shipped_model
+
+
+def torch_outcomes(net, boards):
+    counts, allowed = (
+        torch.from_numpy(net.encoding.counts(boards)),
+        torch.from_numpy(possible(boards)),
+    )
+    return net(counts, allowed).softmax(dim=1).detach().numpy()
+
+
+@pytest.mark.parametrize(
+    ("encoding", "hidden", "activation"),
+    [
+        (RAW, [80], "sigmoid"),
+        (EXTENDED, [256, 128, 64], "relu2"),
+        (EXTENDED, [1], "relu"),
+        (RAW, [209, 7, 600], "relu"),
+    ],
+)
+def test_the_engine_gives_torchs_answers(encoding, hidden, activation):
+    boards, _ = played_turns()
+    net = new_net(encoding, hidden, activation, False, seed=1)
+    with torch.no_grad():
+        net.layers[-1].weight *= 4  # so that the answers differ much from board to board
+    expected = torch_outcomes(net, boards)
+    np.testing.assert_allclose(net.export().network.estimate(boards), expected, atol=3e-3)
+    assert expected.std(axis=0).max() > 0.05
+
+
+def test_the_engine_gives_torchs_answers_for_the_shipped_network():
+    boards, _ = played_turns()
+    expected = torch_outcomes(grown_net(shipped_model(), None, seed=1), boards)
+    np.testing.assert_allclose(shipped_model().network.estimate(boards), expected, atol=3e-3)
+
+
+def test_updating_from_the_board_before_gives_the_same_bits_in_any_order():
+    after = expand(*played_turns(), bg.STANDARD).after
+    order = np.random.default_rng(1).permutation(len(after))
+    network = shipped_model().network
+    assert (network.estimate(after)[order] == network.estimate(after[order])).all()
+
+
+def test_the_compiled_pruner_picks_torchs_favourite():
+    boards, rolls = played_turns()
+    pruner = grown_net(shipped_model(), None, seed=1).pruner
+
+    def scores(after):
+        return pruner(torch.from_numpy(RAW.counts(after))).detach().numpy() * TEMPERATURE
+
+    legal = expand(boards, rolls, bg.STANDARD)
+    best = np.maximum.reduceat(scores(legal.after), legal.offsets[:-1])
+    picked = shipped_model().pruner.shortlist(boards, rolls, bg.STANDARD, Filter(1, 0)).after
+    unfinished = picked[:, 1, 0] < 15
+    np.testing.assert_allclose(scores(picked)[unfinished], best[unfinished], atol=0.01)
+
+
+def test_a_grown_network_starts_with_the_same_answers():
+    boards, _ = played_turns()
+    small = new_net(RAW, [20, 10], "relu2", True, seed=1)
+    large = new_net(EXTENDED, [48, 32], "relu2", True, seed=2)
+    large.adopt(small.export())
+    np.testing.assert_allclose(
+        torch_outcomes(large, boards), torch_outcomes(small, boards), atol=1e-5
+    )
+    assert large.layers[0].weight[20:].abs().min() > 0
+
+
+def test_the_squared_relu_has_the_right_gradient():
+    x = torch.linspace(-2, 2, 12, dtype=torch.float64, requires_grad=True)
+    assert torch.autograd.gradcheck(_SquaredRelu.apply, x)
+
+
+@pytest.mark.parametrize("shape", [(32, 200), (200, 32)])
+def test_muon_evens_out_the_singular_values(shape):
+    matrix = torch.randn(shape, generator=torch.Generator().manual_seed(1))
+    values = torch.linalg.svdvals(
+        orthogonalised(matrix * torch.linspace(0.1, 1, shape[1]), torch.float32)
+    )
+    assert 0.6 < values.min() < values.max() < 1.4
+
+
+def test_a_cpu_held_to_avx2_learns_in_float32(monkeypatch):
+    monkeypatch.setenv("ONEDNN_MAX_CPU_ISA", "AVX2")
+    assert choose_hardware("cpu").dtype == torch.float32

@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+
+import bg
+from bg.engine.board import in_contact, make_board
+from bg.engine.dice import ALL_ROLLS, ROLL_CHANCES
+from bg.evaluation.pruner import Filter
+from bg.train.config import Stage
+from bg.train.replay import Replay
+from bg.train.selfplay import Experience, self_play
+from bg.train.starts import varied_board
+from bg.train.targets import exact_backups, lambda_returns
+from tests.helpers import played_turns, shipped_model
+
+
+def seen_after(outcomes, turns):
+    return np.roll(outcomes, 3) if turns % 2 else outcomes
+
+
+@pytest.mark.parametrize("lambda_", [0, 0.6, 1])
+def test_lambda_returns_are_the_weighted_mean_of_n_step_returns(lambda_):
+    rng = np.random.default_rng(1)
+    games = [rng.dirichlet(np.ones(6), length).astype(np.float32) for length in (1, 7, 2, 12)]
+    expected = []
+    for game in games:
+        for turn in range(len(game)):
+            last = len(game) - 1 - turn
+            target = lambda_**last * seen_after(game[-1], last)
+            for n in range(last):
+                target = target + (1 - lambda_) * lambda_**n * seen_after(game[turn + n], n)
+            expected.append(target)
+    lambdas = np.concatenate(
+        [[lambda_] * (len(game) - 1) + [0] for game in games], dtype=np.float32
+    )
+    np.testing.assert_allclose(lambda_returns(np.concatenate(games), lambdas), expected, atol=1e-6)
+
+
+def test_with_lambda_one_every_turn_is_taught_its_own_games_result():
+    stage = Stage.model_validate({"lambda": 1})
+    for game in range(6):
+        both = self_play(shipped_model(), stage, bg.STANDARD, 1, range(game, game + 2))
+        targets = self_play(shipped_model(), stage, bg.STANDARD, 1, range(game, game + 1)).targets
+        assert sorted(targets[-1]) == [0, 0, 0, 0, 0, 1]
+        assert targets[-1, :3].sum() == 1  # the side that moved last has won
+        for back, target in enumerate(both.targets[len(targets) - 1 :: -1]):
+            np.testing.assert_allclose(target, seen_after(targets[-1], back), atol=1e-6)
+
+
+def test_an_exact_backup_is_the_mean_of_each_rolls_best_play():
+    model, boards = shipped_model(), played_turns()[0][100:400:60].copy()
+    backups = exact_backups(model, boards, bg.STANDARD, Filter(1000, np.inf))
+    for board, backup in zip(boards, backups, strict=True):
+        equity = 0
+        for dice, chance in zip(ALL_ROLLS.tolist(), ROLL_CHANCES, strict=True):
+            after = np.array(
+                [p.after.board for p in bg.Position.from_board(board).legal_plays(dice)]
+            )
+            equity -= chance * bg.STANDARD.equity(model.evaluator.evaluate(after)).min()
+        assert bg.STANDARD.equity(backup) == pytest.approx(equity, abs=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["sampled", "exact"])
+def test_experience_does_not_depend_on_how_a_round_is_cut_up(kind):
+    stage = Stage(kind=kind, explore=0.2, races=0.5, varied=0.3, positions=0.5)
+    parts = [range(9), range(2), range(2, 9)]
+    whole, *pieces = (self_play(shipped_model(), stage, bg.STANDARD, 3, part) for part in parts)
+    for expected, actual in zip(whole, Experience.joined(pieces), strict=True):
+        assert np.array_equal(expected, actual)
+
+
+def test_a_game_that_stops_at_the_race_keeps_the_races_first_position():
+    for game in range(8):
+        boards = self_play(
+            shipped_model(), Stage(races=0), bg.STANDARD, 1, range(game, game + 1)
+        ).boards
+        assert in_contact(boards[:-1]).all()
+        assert not in_contact(boards[-1]) or boards[-1, 0, 0] >= 11
+
+
+def test_made_up_starts_are_legal_and_unlike_ordinary_play():
+    boards = np.array([varied_board(np.random.default_rng(seed)) for seed in range(300)])
+    for board in boards:
+        assert (make_board(board[0, 1:26].tolist(), board[1, 1:26].tolist()) == board).all()
+        assert not bg.Position.from_board(board).is_over
+    assert ((boards[:, :, 20:25] >= 2).sum(axis=2) >= 2).any(axis=1).mean() > 0.2  # back games
+
+
+def test_the_replay_keeps_the_newest_positions():
+    boards, replay = played_turns()[0], Replay(10)
+    targets = np.arange(len(boards), dtype=np.float32)[:, None].repeat(6, axis=1)
+    for start, stop in ((0, 4), (4, 13), (13, 40), (40, 43)):
+        replay.add(boards[start:stop], targets[start:stop])
+        sampled_boards, sampled = replay.sample(500, np.random.default_rng(1))
+        assert set(sampled[:, 0]) == set(range(max(stop - 10, 0), stop))
+        assert (sampled_boards == boards[sampled[:, 0].astype(int)]).all()
