@@ -10,6 +10,7 @@ from bg.engine.dice import Dice, Keys, Rolls
 from bg.engine.position import Play, Position
 from bg.engine.rules import STANDARD, Rules
 from bg.errors import PlayerError, quoted
+from bg.players.referee import cause, describe
 
 
 class Turns(NamedTuple):
@@ -41,25 +42,24 @@ class Player:
     def choose(self, turns: Turns) -> Boards:
         """The board after each turn, with the opponent on roll."""
         results = np.empty_like(turns.boards)
-        for row, (board, roll) in enumerate(zip(turns.boards, turns.rolls.tolist(), strict=True)):
-            play = self._checked_play(Position.from_board(board), tuple(roll), turns.rules)
-            results[row] = play.after.board
+        for row in range(len(results)):
+            results[row] = self._checked_play(turns, row).after.board
         return results
 
-    def _checked_play(self, position: Position, dice: Dice, rules: Rules) -> Play:
-        turn = f"in position {position.id} with dice {dice[0]}{dice[1]}"
+    def _checked_play(self, turns: Turns, row: int) -> Play:
+        position, dice = Position.from_board(turns.boards[row]), tuple(turns.rolls[row].tolist())
         try:
-            play = self.play(position, dice, rules)
+            play = self.play(position, dice, turns.rules)
         except PlayerError:
             raise
         except Exception as error:
-            cause = " ".join(f"{type(error).__name__}: {error}".split())
-            raise PlayerError(f"{self} failed {turn}: {cause}") from error
-        if not isinstance(play, Play):
-            raise PlayerError(f"{self} returned {quoted(play)}, which is not a Play, {turn}")
-        if play not in position.legal_plays(dice, rules):
+            raise PlayerError(f"{self} failed {describe(turns, row)}: {cause(error)}") from error
+        if isinstance(play, Play) and play in position.legal_plays(dice, turns.rules):
+            return play
+        turn = describe(turns, row)
+        if isinstance(play, Play):
             raise PlayerError(f"{self} made an illegal play {turn}: it leads to {play.after.id}")
-        return play
+        raise PlayerError(f"{self} returned {quoted(play)}, which is not a Play, {turn}")
 
     def close(self) -> None:
         """Release any processes that the player started."""

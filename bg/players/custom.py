@@ -6,7 +6,6 @@ import importlib
 import inspect
 import sys
 import threading
-import traceback
 from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
@@ -22,7 +21,7 @@ from bg.engine.rules import STANDARD, Rules
 from bg.errors import InputError, PlayerError, quoted
 from bg.files import read_text
 from bg.players.base import Player, Turns
-from bg.players.referee import describe, first_illegal
+from bg.players.referee import cause, describe, first_illegal
 
 MAX_SCRIPT_SIZE = 20_000_000
 # One lock for all bots, since two of them may share a module's state, or be the same object.
@@ -78,7 +77,7 @@ class CustomPlayer(Player):
                 after = np.array(self.bot.choose(copy), np.int8, order="C")
         except (Exception, SystemExit) as error:
             batch = f"a batch that starts {describe(turns, 0)}"
-            raise PlayerError(f"{self} failed on {batch}: {_cause(error)}") from error
+            raise PlayerError(f"{self} failed on {batch}: {cause(error)}") from error
         if after.shape != turns.boards.shape:
             raise PlayerError(f"{self} returned the shape {after.shape}, not {turns.boards.shape}")
         row = first_illegal(expand(turns.boards, turns.rolls, turns.rules), after)
@@ -116,19 +115,8 @@ def _loading(name: str) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
-        raise InputError(f"cannot load {quoted(name, 200)}: {_cause(error)}") from error
-
-
-def _cause(error: BaseException) -> str:
-    """One line, with the place in the user's code."""
-    if isinstance(error, InputError):
-        return str(error)
-    cause = " ".join(f"{type(error).__name__}: {error}".split())
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        path = Path(frame.filename)
-        if path.suffix == ".py" and frame.filename not in (__file__, importlib.__file__):
-            return f"{cause} ({path.name}, line {frame.lineno})"
-    return cause
+        why = error if isinstance(error, InputError) else cause(error)
+        raise InputError(f"cannot load {quoted(name, 200)}: {why}") from error
 
 
 def _import(name: str) -> ModuleType:

@@ -125,11 +125,13 @@ def test_a_bot_loaded_by_name_is_closed(script):
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        ("return 1 / 0", "ZeroDivisionError: division by zero"),
+        ("return 1 / 0", "ZeroDivisionError: division by zero (bot.py, line 3)"),
+        ("import json; json.loads('')", "(char 0) (bot.py, line 3)"),
         ("raise SystemExit(0)", "it called exit"),
         ("return None", "which is not a Play"),
         ("return position.legal_plays((6, 6))[0]", "made an illegal play"),
         ("return position.parse_play('24/1', dice)", "IllegalPlayError"),
+        ("return position.parse_play('x', dice)", "8/5 6/5 (bot.py, line 3)"),
     ],
 )
 def test_a_faulty_turn_stops_the_match_with_the_position_the_dice_and_the_cause(
