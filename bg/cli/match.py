@@ -1,6 +1,7 @@
 """`gammon match`."""
 
 import contextlib
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -66,9 +67,10 @@ def match(
         raise InputError("--save needs the standard rules: a .mat file cannot hold others")
     if games is None and not sprt:
         games = GAMES
-    with contextlib.ExitStack() as stack:
+    progress = Progress(games, match_json if json else None, match_text)
+    with contextlib.redirect_stdout(sys.stderr), contextlib.ExitStack() as stack:
         pool = stack.enter_context(open_workers(workers, ray))
-        progress = stack.enter_context(Progress(games, match_json if json else None, match_text))
+        stack.enter_context(progress)
         play_match(
             a,
             b,

@@ -1,6 +1,7 @@
 """What a command that plays many games shows while it runs, and when it ends."""
 
 import json
+import sys
 from collections.abc import Callable
 from typing import Any, Generic, Protocol, Self, TypeVar
 
@@ -27,6 +28,7 @@ class Progress(Generic[Result]):
         from tqdm import tqdm
 
         self._as_json, self._as_text = as_json, as_text
+        self._stdout = sys.stdout  # from before a command diverts what bots print
         self._bar = tqdm(
             total=games, unit=" games", leave=False, disable=None, delay=0.3, miniters=1
         )
@@ -52,7 +54,7 @@ class Progress(Generic[Result]):
             return
         if self._as_json:
             report = {**self._as_json(self._latest), "interrupted": interrupted}
-            print(json.dumps(report, indent=2, allow_nan=False))
+            print(json.dumps(report, indent=2, allow_nan=False), file=self._stdout)
         else:
-            print(self._as_text(self._latest))
+            print(self._as_text(self._latest), file=self._stdout)
         self.printed = self._latest

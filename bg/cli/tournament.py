@@ -1,6 +1,8 @@
 """`gammon tournament`."""
 
+import contextlib
 import math
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -51,7 +53,7 @@ def tournament(
     total = games * math.comb(len(names), 2)
     progress = Progress(total, tournament_json if json else None, tournament_text)
     try:
-        with open_workers(workers, ray) as pool, progress:
+        with contextlib.redirect_stdout(sys.stderr), open_workers(workers, ray) as pool, progress:
             play_tournament(
                 names, games, seed, rules, pool, luck, judge=judge, on_progress=progress.update
             )

@@ -47,6 +47,21 @@ def test_sprt_states_its_verdict_and_error_rates(gammon):
     assert "not settled" in gammon("match", "easy", "easy", "--sprt", "--games", 4).out
 
 
+@pytest.mark.parametrize("command", ["match", "tournament"])
+def test_what_a_bot_prints_stays_out_of_the_result(gammon, tmp_path, monkeypatch, command):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    (tmp_path / "chatty.py").write_text(
+        "print('loading')\n"
+        "class Bot:\n"
+        "    def play(self, position, dice):\n"
+        "        print('thinking')\n"
+        "        return position.legal_plays(dice)[0]\n"
+    )
+    ended = gammon(command, f"{tmp_path / 'chatty.py'}:Bot", "random", "--games", 2, "--json")
+    assert ended.json["games"] == 2
+    assert ended.err.startswith("loading\nthinking\n")
+
+
 def test_save_writes_every_game(gammon, tmp_path):
     games, path = [], tmp_path / "games.mat"
     bg.play_match("normal", "easy", 5, seed=1, on_game=games.append)
