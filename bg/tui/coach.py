@@ -13,7 +13,14 @@ from bg.engine.game import Game
 from bg.engine.position import Play, Position
 from bg.engine.rules import STANDARD, Rules
 from bg.engine.shots import shots
-from bg.evaluation.outcomes import LOSE, LOSE_GAMMON
+from bg.evaluation.outcomes import (
+    LOSE,
+    LOSE_BACKGAMMON,
+    LOSE_GAMMON,
+    WIN,
+    WIN_BACKGAMMON,
+    WIN_GAMMON,
+)
 from bg.evaluation.search import Search
 from bg.players.names import load_network
 from bg.players.network import NetworkPlayer
@@ -25,6 +32,14 @@ COSTLY = 0.04  # the equity that a play must lose for the tutor to speak
 _MAX_REASONS = 3
 _FAR_HOME = BAR - HOME  # the opponent's home board begins here
 _KEY_POINTS = {*range(3, 10), *range(_FAR_HOME - 1, BAR)}  # those that block, and anchors
+# What each chance is worth in points. Turning a loss into a win is worth two.
+_STAKES = {
+    WIN: ("win", 2),
+    WIN_GAMMON: ("win a gammon", 1),
+    WIN_BACKGAMMON: ("win a backgammon", 1),
+    LOSE_GAMMON: ("lose a gammon", -1),
+    LOSE_BACKGAMMON: ("lose a backgammon", -1),
+}
 
 
 @functools.cache
@@ -159,13 +174,10 @@ def _race(lead: int) -> str:
 
 def _odds(best: RankedPlay, played: RankedPlay) -> str:
     """The chance that the better play improves most."""
-    gains = {"win": (best.win, played.win, 2)}  # turning a loss into a win is worth two points
-    if best.play.rules == STANDARD:
-        risks = [float(each.outcomes[LOSE_GAMMON:].sum()) for each in (best, played)]
-        gains["win a gammon"] = (best.gammon, played.gammon, 1)
-        gains["lose a gammon"] = (risks[0], risks[1], -1)
-    what = max(gains, key=lambda what: (gains[what][0] - gains[what][1]) * gains[what][2])
-    return f"You would {what} {gains[what][0]:.1%} of the time, not {gains[what][1]:.1%}."
+    good, bad = best.chances, played.chances
+    counted = _STAKES if best.play.rules == STANDARD else [WIN]
+    most = max(counted, key=lambda chance: (good[chance] - bad[chance]) * _STAKES[chance][1])
+    return f"You would {_STAKES[most][0]} {good[most]:.1%} of the time, not {bad[most]:.1%}."
 
 
 def _listed(items: list[str]) -> str:

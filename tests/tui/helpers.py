@@ -1,10 +1,9 @@
 """Games to test on."""
 
-from bg.engine.board import BAR
-from bg.engine.position import Position
 from bg.engine.turn import Turn
 from bg.players.names import load_player
 from bg.tui import lobby
+from tests.helpers import position
 
 THREE_ONE = 67  # the seed with which Ann opens with 3-1
 
@@ -19,12 +18,6 @@ def three_one(**choices):
 
 def resumed(opponent=None, profile="Ann", **choices):
     return lobby.resume_or_start(lobby.checked_setup(profile, opponent, **choices))
-
-
-def position(mine, theirs):
-    """From each side's {own point: checkers}."""
-    sides = ([side.get(point, 0) for point in range(1, BAR + 1)] for side in (mine, theirs))
-    return Position.from_checkers(*sides)
 
 
 def game_at(mine, theirs, dice, rules="standard"):

@@ -1,11 +1,14 @@
 import re
 
+import numpy as np
 import pytest
 
+from bg.analysis.hints import RankedPlay
 from bg.engine.position import Position
 from bg.engine.rules import CASUAL, STANDARD
 from bg.tui import coach, lessons
-from tests.tui.helpers import last_turn, new_game, play_on, position, sound_play
+from tests.helpers import position
+from tests.tui.helpers import last_turn, new_game, play_on, sound_play
 
 START = Position.start()
 
@@ -42,6 +45,27 @@ def test_the_tutor_explains_a_costly_play_and_lets_a_good_one_be(rules):
     remark = coach.remark(START.parse_play("8/7 8/5", (3, 1), rules))
     assert remark.startswith("8/5 6/5 was better than 8/7 8/5")
     assert "5-point" in remark and "out of 36" in remark and remark.isascii()
+
+
+@pytest.mark.parametrize(
+    ("rules", "worse", "odds"),
+    [
+        (STANDARD, [0.1, 0.1, 0.1, 0.3, 0.3, 0.1], "win 40.0% of the time, not 30.0%"),
+        (STANDARD, [0.3, 0.0, 0.1, 0.2, 0.3, 0.1], "win a gammon 20.0% of the time, not 10.0%"),
+        (STANDARD, [0.2, 0.2, 0.0, 0.2, 0.3, 0.1], "win a backgammon 10.0% of the time, not 0.0%"),
+        (STANDARD, [0.2, 0.1, 0.1, 0.1, 0.4, 0.1], "lose a gammon 40.0% of the time, not 50.0%"),
+        (STANDARD, [0.2, 0.1, 0.1, 0.2, 0.1, 0.3], "a backgammon 10.0% of the time, not 30.0%"),
+        (CASUAL, [0.19, 0.1, 0.1, 0.21, 0.1, 0.3], "win 40.0% of the time, not 39.0%"),
+    ],
+)
+def test_the_tutor_quotes_the_chance_that_cost_the_most(monkeypatch, rules, worse, odds):
+    best, played = START.legal_plays((3, 1), rules)[:2]
+    ranked = [
+        RankedPlay(best, np.array([0.2, 0.1, 0.1, 0.2, 0.3, 0.1]), 0, 0, 1),
+        RankedPlay(played, np.array(worse), -0.2, 0.2, 1),
+    ]
+    monkeypatch.setattr(coach, "rank_plays", lambda *_, **__: ranked)
+    assert coach.remark(played).endswith(f"{odds}.")
 
 
 def test_chances_follow_the_game_but_not_the_open_turn():
