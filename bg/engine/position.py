@@ -36,6 +36,10 @@ class Position:
 
     _bytes: bytes
 
+    def __post_init__(self) -> None:
+        if not isinstance(self._bytes, bytes) or len(self._bytes) != START.size:
+            raise PositionError("build a Position with Position.from_id, .from_xgid or .start")
+
     @classmethod
     def start(cls) -> Self:
         return cls.from_board(START)

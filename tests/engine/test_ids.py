@@ -143,3 +143,9 @@ def test_every_row_of_the_reference_data(shared_data):
             assert (found, sorted(rolled)) == (expected, sorted(dice))
         if row["player"] == 1:  # we always write the side on roll at the bottom
             assert xgid(expected.board, dice) == row["xgid"]
+
+
+@pytest.mark.parametrize("value", ["4HPwATDgc/ABMA", b"4HPwATDgc/ABMA", None])
+def test_the_bare_constructor_points_to_the_class_methods(value):
+    with pytest.raises(ValueError, match=r"Position\.from_id"):
+        Position(value)
