@@ -4,6 +4,8 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
+from rich.cells import cell_len
+
 from bg.arena.results import MatchResult
 from bg.arena.sprt import ERROR_RATE, Sprt, Verdict
 from bg.arena.statistics import Interval
@@ -113,11 +115,12 @@ def points_text(mean: float, interval: Interval) -> str:
 
 def table_text(rows: Sequence[Sequence[str]]) -> str:
     """Columns of plain text: the first set to the left, and the others to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "   ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip()
-        for row in rows
-    )
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for name, *figures in rows:
+        padding = " " * (widths[0] - cell_len(name))  # a name's letters may be two columns wide
+        lines.append("   ".join([name + padding, *map(str.rjust, figures, widths[1:])]).rstrip())
+    return "\n".join(lines)
 
 
 def count_text(count: int, noun: str) -> str:

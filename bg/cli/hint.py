@@ -1,9 +1,11 @@
 """`gammon hint`."""
 
 import dataclasses
-from typing import Annotated
+import re
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from bg.cli.options import JsonOption, RulesOption, SeedOption, WorkersOption
 from bg.cli.progress import Progress
@@ -11,14 +13,22 @@ from bg.errors import InputError
 
 NETWORK, ROLLOUT_NETWORK = "net@2", "net"
 MAX_ROLLOUT_PLAYS = 32
+_BARE_XGID = re.compile(r"-[-a-oA-O]{15}")  # how one starts, and no option does
+_SHORTEST_ID = 12  # a Match ID
+
+
+class HintCommand(TyperCommand):
+    """An XGID without its label usually starts with a dash, which must not make it an option."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        labelled = [f"XGID={arg}" if _BARE_XGID.match(arg) else arg for arg in args]
+        return super().parse_args(ctx, labelled)
 
 
 def hint(
     position: Annotated[
         str,
-        typer.Argument(
-            metavar="POSITION", help="A Position ID, POSITION:MATCH, XGID=... or start."
-        ),
+        typer.Argument(metavar="POSITION", help="A Position ID, POSITION:MATCH, an XGID or start."),
     ],
     dice: Annotated[
         list[str] | None,
@@ -53,8 +63,9 @@ def hint(
     from bg.players.names import load_network
     from bg.players.network import NetworkPlayer
 
-    start, rolled = read_position(position)
-    if not (roll := parse_dice(" ".join(dice)) if dice else rolled):
+    position_text, dice_text = _position_and_dice([position, *(dice or [])])
+    start, rolled = read_position(position_text)
+    if not (roll := parse_dice(dice_text) if dice_text else rolled):
         raise InputError("this position has no dice: give them after it, such as 31")
     rule_set, seed = rules_named(rules), checked_seed(seed)
     ranker = load_network(NETWORK if network is None else network)
@@ -72,3 +83,9 @@ def hint(
             batch = GAMES_AT_ONCE[player.plies]
             for so_far in roll_out(plays, player, judge, rollout, seed, pool, batch):
                 bar.update(dataclasses.replace(result, rollout=so_far))
+
+
+def _position_and_dice(words: list[str]) -> tuple[str, str]:
+    """The shell splits a pasted `Position ID: ...` into words. The dice follow the last ID."""
+    end = max((at for at, word in enumerate(words, 1) if len(word) >= _SHORTEST_ID), default=1)
+    return " ".join(words[:end]), " ".join(words[end:])

@@ -3,7 +3,6 @@
 import random
 
 from bg.engine.game import Game, Move
-from bg.engine.position import Position
 from bg.engine.rules import STANDARD
 
 # Both sides hit and enter, and the right side stays on the bar once.
@@ -38,9 +37,3 @@ def random_game(seed, names=("Ann", "Bob"), turns=10_000, rules=STANDARD):
         game.moves.append(Move(seat, chance.choice(game.position.legal_plays(tuple(dice), rules))))
         seat = 1 - seat
     return game
-
-
-def position(on_roll, waiting):
-    """From each side's checkers by its own points."""
-    sides = ([side.get(point, 0) for point in range(1, 26)] for side in (on_roll, waiting))
-    return Position.from_checkers(*sides)

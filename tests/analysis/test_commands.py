@@ -2,10 +2,15 @@ import json
 import sys
 
 import pytest
+import typer
+from rich.cells import cell_len
+from typer.testing import CliRunner
 
 from bg import cli
+from bg.cli.hint import HintCommand
 from bg.engine.position import Position
-from tests.analysis.samples import FIRST_ROW_LINE, ROWS, mat, position
+from tests.analysis.samples import FIRST_ROW_LINE, ROWS, mat
+from tests.helpers import position
 
 XGID = "XGID=-b----E-C---eE---c-e----B-:0:0:1:31:0:0:0:0:10"
 BEAROFF = position({5: 2, 2: 2}, {6: 1, 4: 1}).id
@@ -31,6 +36,8 @@ def gammon(monkeypatch, capsys):
         ["start", "3", "1"],
         ["4HPwATDgc/ABMA", "3-1"],
         ["4HPwATDgc/ABMA:MIEFAAAAAAAA"],
+        ["4HPwATDgc/ABMA", "MIEFAAAAAAAA"],
+        ["Position", "ID:", "4HPwATDgc/ABMA", "3", "1"],
         [XGID],
         [XGID.replace(":31:", ":66:"), "31"],
     ],
@@ -41,6 +48,14 @@ def test_hint_reads_every_kind_of_position(gammon, args):
     assert (status, hint["position"], hint["dice"]) == (0, Position.start().id, [3, 1])
     assert (hint["legal_plays"], len(hint["plays"]), hint["rollout"]) == (16, 5, None)
     assert hint["plays"][0]["play"] == "8/5 6/5"
+
+
+@pytest.mark.parametrize("where", [Position.start(), position({20: 2}, {6: 1})])
+def test_an_xgid_without_its_label_is_no_option(where):
+    app = typer.Typer()
+    app.command(cls=HintCommand)(cli.hint.hint)
+    args = ["--top", "1", where.xgid.removeprefix("XGID="), "31", "--json", "--network", "net"]
+    assert json.loads(CliRunner().invoke(app, args).stdout)["position"] == where.id
 
 
 def test_hint_shows_the_board_and_the_plays_within_80_columns(gammon):
@@ -73,6 +88,7 @@ def test_a_rollout_uses_the_depth_that_is_named(gammon):
     [
         (["hint", "start"], "no dice"),
         (["hint", "start", "71"], "from 1 to 6"),
+        (["hint", "start", "many"], "from 1 to 6"),
         (["hint", "nonsense", "31"], "not a Position ID"),
         (["hint", position({}, {1: 1}).id, "31"], "game is over"),
         (["hint", "start", "31", "--network", "expert"], "not a network"),
@@ -105,6 +121,11 @@ def test_review_lists_every_game_with_one_notice(gammon, match_file):
     assert (out + err).count("cubeless") == 1 == err.count("\n")
     assert out.count("\nGame ") == 3
     assert "Worst plays of [red]A" in out and "Fault on line 15: cannot read 李's 31" in out
+
+
+def test_columns_line_up_under_a_wide_name(gammon, match_file):
+    table = gammon("review", match_file)[1].split("All 3 games\n")[1].splitlines()[:3]
+    assert table[2].startswith("  李 ") and len(set(map(cell_len, table))) == 1
 
 
 def test_review_json_leads_back_to_hint(gammon, match_file):

@@ -5,7 +5,7 @@ from bg.analysis.hints import rank_plays
 from bg.engine.position import Position
 from bg.engine.rules import CASUAL, STANDARD
 from bg.errors import IllegalPlayError, PositionError
-from tests.analysis.samples import position
+from tests.helpers import position
 
 START = Position.start()
 

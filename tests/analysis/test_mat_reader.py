@@ -10,7 +10,8 @@ from bg.analysis.mat_reader import MAX_FILE_SIZE, parse_mat, read_mat
 from bg.analysis.mat_writer import mat_text
 from bg.engine.game import Game, Move
 from bg.errors import InputError
-from tests.analysis.samples import FIRST_ROW_LINE, ROWS, mat, position, random_game, sample_game
+from tests.analysis.samples import FIRST_ROW_LINE, ROWS, mat, random_game, sample_game
+from tests.helpers import position
 
 BANNER = "Club night: 3  Table: 2\nGame 1\nwas close.\n1) Ann\n2) Bob played 8/5\n\n"
 TAGS = '; [Player 1 "Bob"]\n; [Player 2 "Ann"]\n; [Variation "Backgammon"]\n\n'

@@ -12,7 +12,7 @@ from bg.evaluation.outcomes import LOSE, WIN, Evaluator
 from bg.evaluation.search import Search
 from bg.players.base import Player
 from bg.players.network import NetworkPlayer
-from tests.analysis.samples import position
+from tests.helpers import position
 
 ROLLS = [((a, b), 1 if a == b else 2) for a in range(1, 7) for b in range(1, a + 1)]
 BEAROFFS = [
