@@ -31,11 +31,9 @@ def worth(play):
 
 
 class Perfect(Player):
-    def play(self, position, dice, rules=STANDARD):
-        return perfect_play(position, dice)
-
-    def _checked_play(self, position, dice, rules):
-        return self.play(position, dice)
+    def choose(self, turns):
+        asked = zip(map(Position.from_board, turns.boards), turns.rolls.tolist(), strict=True)
+        return np.array([perfect_play(where, tuple(dice)).after.board for where, dice in asked])
 
 
 @functools.cache
