@@ -17,6 +17,11 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path("gammon", appauthor=False)
 
 
+def user_path(name: "str | os.PathLike[str]") -> Path:
+    """With `~` expanded. Unlike `Path.expanduser`, an unknown user is just part of the name."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
+
+
 def shell_word(path: Path) -> str:
     """A path as it must be typed in a command."""
     return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
@@ -54,6 +59,12 @@ def _decode(data: bytes) -> str:
         return data.decode("cp1252", errors="replace")
 
 
+def remove_drafts(folder: Path) -> None:
+    """Clear what `write_atomically` leaves if it is killed. Nobody else may be writing there."""
+    for draft in folder.glob(f".*.{'[0-9a-f]' * 8}.tmp"):
+        draft.unlink()
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     """After a crash at any moment, `path` holds either all the old bytes or all the new."""
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
@@ -63,6 +74,8 @@ def write_atomically(path: Path, data: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+    except OSError as error:  # name the file that was meant
+        raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         draft.unlink(missing_ok=True)
     if os.name == "posix":  # the new name is durable only once its folder is synced

@@ -1,7 +1,12 @@
+import json
+import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
+
+from bg.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -21,3 +26,28 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the reference data is not beside this checkout")
     return folder
+
+
+class Ended(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out, parse_constant=pytest.fail)  # NaN and Infinity are not JSON
+
+
+@pytest.fixture
+def gammon(monkeypatch, capsys):
+    """Runs the command in this process."""
+    monkeypatch.setattr("bg.cli._show_notices", lambda: None)
+
+    def run(*args):
+        monkeypatch.setattr(sys, "argv", ["gammon", *map(str, args)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return Ended(ended.value.code or 0, *capsys.readouterr())
+
+    return run

@@ -6,15 +6,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bg.errors import GammonError, InputError
+from bg.errors import InputError
 from bg.files import shell_word
 from bg.train.config import Config, check_length
 from bg.train.config_file import load_config
 from bg.train.run import Run, RunWriter
 
 if TYPE_CHECKING:
-    from bg.train.checkpoint import Progress
+    from bg.train.checkpoint import Checkpoint, Progress
 
+_ROUNDING = 1e-6  # minutes
 _log = logging.getLogger("bg")
 
 
@@ -43,11 +44,7 @@ def train(
         model = load_network(init).model
     run = RunWriter.unused(name) if out is None else RunWriter(out)
     with run.created(config, model):
-        try:
-            _carry_on(run, workers, device, ray, progress)
-        except GammonError:
-            run.discard_if_unstarted()
-            raise
+        _carry_on(run, workers, device, ray, progress)
     return Run(run)
 
 
@@ -64,57 +61,63 @@ def resume(
     """Continue a run from its last checkpoint. `games` or `minutes` gives it a new total length."""
     check_length(games, minutes)
     run = RunWriter(folder)
+    config = run.config
     with run.reopened():
-        config, done = run.config, saved_progress(run)
+        from bg.train.checkpoint import Checkpoint, Progress
+
+        checkpoint = Checkpoint.latest(run.folder)
+        if not checkpoint and run.model_path.exists():
+            raise InputError(
+                f"{run.folder} has lost its checkpoints: start a new run from it with --init"
+            )
+        done = checkpoint.progress if checkpoint else Progress()
         longer = _lengthened(config, done, games, minutes)
         if done.stage >= len(longer.stages):
             _log.info(
-                "%s is finished. To extend it, give a larger --games or --minutes.", run.folder
-            )
+                "%s is finished, after %s games in %.1f minutes."
+                " A larger --games or --minutes extends it.",
+                run.folder, f"{done.games:,}", done.seconds / 60,
+            )  # fmt: skip
             return Run(run)
         if longer != config:
             run.write_config(longer)
-        _carry_on(run, workers, device, ray, progress)
+        _carry_on(run, workers, device, ray, progress, checkpoint)
     return Run(run)
-
-
-def saved_progress(run: Run) -> "Progress":
-    from bg.train.checkpoint import Checkpoint, Progress
-
-    checkpoint = Checkpoint.latest(run.folder)
-    return checkpoint.progress if checkpoint else Progress()
 
 
 def _lengthened(
     config: Config, done: "Progress", games: int | None, minutes: float | None
 ) -> Config:
-    if games is None and minutes is None:
-        return config
-    finished = done.stage >= len(config.stages)
-    timed = any(stage.minutes is not None for stage in config.stages)
+    """With one more stage if the run would fall short of this total, and else as it is."""
+    left = config.stages[done.stage :]
     if games is not None:
-        asked, unit = float(games), "games"
-        planned = done.games if finished else None if timed else float(config.games)
-    else:
-        asked, unit = float(minutes or 0), "minutes"
-        planned = config.minutes or (done.seconds / 60 if finished else None)
-    if planned is None:
-        raise InputError(f"this run is not measured in {unit}: let it finish before extending it")
-    if asked < planned * (1 - 1e-13):
-        raise InputError(f"--{unit} is the total, and this run already has {planned:,.10g} {unit}")
-    if asked <= planned * (1 + 1e-13):
-        return config
-    more = asked - planned
-    return config.extended(*((round(more), None) if games else (None, more)))
+        if any(stage.minutes is not None for stage in left):
+            raise InputError("this run is timed: let it finish before extending it by --games")
+        planned = done.games - done.stage_games + sum(stage.games for stage in left)
+        if games > planned:
+            return config.extended(int(games - planned), None, done.seconds / 60)
+        if games < planned and left:
+            raise InputError(f"--games cannot shorten a run, and this one has {planned:,} games")
+    if minutes is not None:
+        if any(stage.minutes is None for stage in left):
+            raise InputError(
+                "this run counts games: let it finish before extending it by --minutes"
+            )
+        spent = (done.seconds - done.stage_seconds) / 60
+        more = minutes - spent - sum(stage.minutes or 0 for stage in left)
+        if more > _ROUNDING:
+            return config.extended(None, float(more), done.seconds / 60)
+    return config
 
 
 def _carry_on(
-    run: RunWriter, workers: int | None, device: str, ray: str | None, progress: bool
-) -> None:
+    run: RunWriter, workers: int | None, device: str, ray: str | None, progress: bool,
+    checkpoint: "Checkpoint | None" = None,
+) -> None:  # fmt: skip
     try:
         from bg.train.session import carry_on
 
-        carry_on(run, workers, device, ray, progress)
+        carry_on(run, checkpoint, workers, device, ray, progress)
     except KeyboardInterrupt:
         _log.warning("Stopped. Continue with: gammon train --resume %s", shell_word(run.folder))
         raise

@@ -1,5 +1,7 @@
 """What a training run is told to do: its settings, their ranges and their defaults."""
 
+import math
+import numbers
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -10,13 +12,11 @@ from bg.evaluation.limits import MAX_HIDDEN_LAYERS, MAX_WIDTH
 FORMAT_VERSION = 1
 MAX_GAMES = 10**12
 MAX_MINUTES = 10**6
+MAX_STAGES = 1000
 MAX_REPLAY = 4_000_000
 
 Share = Annotated[float, Field(ge=0, le=1)]
-Widths = Annotated[
-    list[Annotated[int, Field(ge=1, le=MAX_WIDTH)]],
-    Field(min_length=1, max_length=MAX_HIDDEN_LAYERS),
-]
+Width = Annotated[int, Field(ge=1, le=MAX_WIDTH)]
 
 
 class Settings(BaseModel):
@@ -29,7 +29,7 @@ class Settings(BaseModel):
 
 class NetworkSettings(Settings):
     inputs: Literal["extended", "raw"] = "extended"
-    hidden: Widths = [256, 128, 64]
+    hidden: list[Width] = Field(default=[256, 128, 64], min_length=1, max_length=MAX_HIDDEN_LAYERS)
     activation: Literal["relu2", "relu", "sigmoid"] = "relu2"
     pruner: bool = True
 
@@ -40,7 +40,7 @@ class Stage(Settings):
     kind: Literal["sampled", "exact"] = "sampled"
     games: int = Field(default=100_000, ge=0, le=MAX_GAMES)
     minutes: float | None = Field(default=None, ge=0, le=MAX_MINUTES)
-    grow_to: Widths | None = None
+    grow_to: list[Width] = Field(default=[], max_length=MAX_HIDDEN_LAYERS)
 
     # Self-play
     round: int = Field(default=512, ge=1, le=16_384)
@@ -70,6 +70,10 @@ class Stage(Settings):
     reuse: float = Field(default=1.0, gt=0, le=100)
 
     @property
+    def is_empty(self) -> bool:
+        return not (self.games if self.minutes is None else self.minutes)
+
+    @property
     def cost(self) -> float:
         """Roughly the stage's time, in units of one sampled game."""
         return self.games * (1 + 7 * self.positions if self.kind == "exact" else 1)
@@ -91,13 +95,11 @@ class Config(Settings):
     learner_threads: int = Field(default=1, ge=1, le=256)
     network: NetworkSettings = NetworkSettings()
     monitor: MonitorSettings = MonitorSettings()
-    stages: list[Stage] = Field(default=[Stage()], min_length=1, max_length=1000)
+    stages: list[Stage] = Field(default=[Stage()], min_length=1, max_length=MAX_STAGES)
 
     @model_validator(mode="after")
     def _check_stages(self) -> Self:
-        if not any(
-            stage.games if stage.minutes is None else stage.minutes for stage in self.stages
-        ):
+        if all(stage.is_empty for stage in self.stages):
             raise ValueError("stages: every stage has 0 games, so there is nothing to train")
         for number, stage in enumerate(self.stages):
             if stage.grow_to and len(stage.grow_to) != len(self.network.hidden):
@@ -127,24 +129,40 @@ class Config(Settings):
         for stage in self.stages:
             if games is not None:
                 share = (before + stage.games) * games // self.games - before * games // self.games
-                stages.append(stage.model_copy(update={"games": share, "minutes": None}))
+                stages.append(stage.model_copy(update={"games": int(share), "minutes": None}))
             elif minutes is not None:
                 time = minutes * stage.cost / sum(stage.cost for stage in self.stages)
-                stages.append(stage.model_copy(update={"minutes": time}))
+                stages.append(stage.model_copy(update={"minutes": float(time)}))
             before += stage.games
         return self.model_copy(update={"stages": stages})
 
-    def extended(self, games: int | None, minutes: float | None) -> Self:
-        """With the last stage run once more, for this long."""
-        last = self.stages[-1]
-        more = last.model_copy(update={"games": games or last.games, "minutes": minutes})
+    def extended(self, games: int | None, minutes: float | None, minutes_so_far: float) -> Self:
+        """With the last stage that did anything run once more, for this long.
+
+        A short extension at the full rate would undo more than it could mend, so its rate is lower.
+        """
+        last = next(stage for stage in reversed(self.stages) if not stage.is_empty)
+        if games is not None:
+            share = games / (last.games or games)
+        else:
+            share = (minutes or 0) / (last.minutes or minutes_so_far)
+        highest = max(stage.rate for stage in self.stages if stage.kind == last.kind)
+        rate = min(last.rate * math.sqrt(share), highest)
+        length = {"games": games or max(round(last.games * share), 1), "minutes": minutes}
+        more = last.model_copy(
+            update={**length, "rate": rate, "final_rate": min(last.final_rate, rate)}
+        )
+        if len(self.stages) == MAX_STAGES:
+            raise InputError(
+                f"a run has at most {MAX_STAGES:,} stages: start a new one with --init"
+            )
         return self.model_copy(update={"stages": [*self.stages, more]})
 
 
 def check_length(games: int | None, minutes: float | None) -> None:
     if games is not None and minutes is not None:
         raise InputError("give --games or --minutes, not both")
-    if games is not None and not (isinstance(games, int) and 1 <= games <= MAX_GAMES):
+    if games is not None and not (isinstance(games, numbers.Integral) and 1 <= games <= MAX_GAMES):
         raise InputError(f"games must be a whole number from 1 to {MAX_GAMES:,}, not {games}")
     if minutes is not None and not 0 < minutes <= MAX_MINUTES:
         raise InputError(f"minutes must be above 0 and at most {MAX_MINUTES:,}, not {minutes}")

@@ -11,7 +11,7 @@ from typing import Any
 import pydantic
 
 from bg.errors import InputError, quoted
-from bg.files import read_text
+from bg.files import read_text, user_path
 from bg.train.config import (
     FORMAT_VERSION,
     Config,
@@ -55,8 +55,10 @@ def load_config(
     if not settings:
         return config
     table = config.as_table()
+    if any(key in ("hidden", "network.hidden") for key in settings):
+        _set(table, "grow_to", [])  # whoever asks for a shape means to end with that shape
     for key, value in settings.items():
-        _set(table, key, list(value) if isinstance(value, tuple) else value)
+        _set(table, key, value)
     return _validated(table, "")
 
 
@@ -88,7 +90,9 @@ def _find(name: str) -> Path:
     known = presets()
     if name in known:
         return known[name]
-    path = Path(name).expanduser()
+    path = user_path(name)
+    if (path / "config.toml").is_file():
+        raise InputError(f"{path} is a folder: to continue the run in it, use --resume")
     if not path.exists() and not path.suffix and len(path.parts) <= 1:
         raise InputError(
             f"no preset or file {quoted(name)}{_suggestion(name, known)}"
@@ -136,7 +140,7 @@ def _set(table: dict[str, Any], key: str, value: Any) -> None:
 
 def _validated(table: dict[str, Any], where: str) -> Config:
     try:
-        return Config.model_validate(_whole_numbers(table))
+        return Config.model_validate(_plain(table))
     except pydantic.ValidationError as failure:
         error = failure.errors()[0]
     key = ".".join(map(str, error["loc"]))
@@ -148,21 +152,24 @@ def _validated(table: dict[str, Any], where: str) -> Config:
     raise InputError(f"{where}{key} must be {allowed}, not {quoted(error['input'])}")
 
 
-def _whole_numbers(value: Any) -> Any:
-    """People write a million games as 1e6."""
+def _plain(value: Any) -> Any:
+    """People write a million games as 1e6, and notebooks pass tuples and numpy's numbers."""
+    value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, dict):
-        return {key: _whole_numbers(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_whole_numbers(item) for item in value]
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _unknown(key: str, name: str) -> str:
+    if name in ("workers", "device", "ray", "init", "out"):
+        return f"{quoted(key)} is not a setting: use --{name}"
     owners = {known: owner for owner in reversed(_TABLES) for known in _keys(owner)}
     table = key.partition(".")[0]
     owners |= dict.fromkeys(_keys(table), table) if table in _TABLES else {}
     aliases = {"lr": "rate", "learning_rate": "rate", "batch_size": "batch", "lam": "lambda"}
-    close = difflib.get_close_matches(aliases.get(name, name.lower()), owners, n=1, cutoff=0.5)
+    close = difflib.get_close_matches(aliases.get(name, name.lower()), owners, n=1, cutoff=0.6)
     hint = f": did you mean {f'{owners[close[0]]}.{close[0]}'.lstrip('.')}?" if close else ""
     return f"unknown setting {quoted(key)}{hint}"
 
@@ -184,7 +191,7 @@ def _allowed(location: tuple[int | str, ...]) -> str:
         return "one of " + ", ".join(schema["enum"])
     if schema["type"] == "array":
         items = "tables, each under [[stages]]" if location == ("stages",) else "layer widths"
-        return f"a list of {schema['minItems']} to {schema['maxItems']} {items}"
+        return f"a list of {schema.get('minItems', 0)} to {schema['maxItems']} {items}"
     kind = _TYPE_NAMES.get(schema["type"], "a table")
     if "exclusiveMinimum" in schema:
         return f"{kind} above {schema['exclusiveMinimum']:,} and at most {schema['maximum']:,}"

@@ -1,7 +1,6 @@
 """Gradient steps: the half of training that runs in torch."""
 
 import math
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -20,10 +19,11 @@ from bg.evaluation.pruner import TEMPERATURE
 from bg.train.config import Stage
 from bg.train.hardware import Hardware
 from bg.train.network import RULED_OUT, Net, PrunerNet
-from bg.train.optimisers import make_optimisers, rate_at
+from bg.train.optimisers import Descent, rate_at
 from bg.train.replay import Replay
 from bg.train.selfplay import LESSON_PLAYS, Experience
 
+_MEAN_OVER = 1024  # positions, to find the mean input of each layer
 _LESSONS_A_STEP = 256
 _PRUNER_SETTINGS = {"optimiser": "muon", "rate": 0.03, "final_rate": 0.002, "weight_decay": 0.01}
 
@@ -33,12 +33,12 @@ class Learner:
 
     def __init__(self, net: Net, stage: Stage, rules: Rules, hardware: Hardware) -> None:
         self.net, self.stage, self._hardware = net.to(hardware.device), stage, hardware
-        self._optimisers = {"net": make_optimisers(net.linears, stage, hardware.dtype)}
-        self._settings = {"net": stage, "pruner": stage.model_copy(update=_PRUNER_SETTINGS)}
+        self._descents = {"net": Descent(net.linears, stage, hardware.dtype)}
         if net.pruner:
-            layers, settings = [net.pruner.hidden, net.pruner.output], self._settings["pruner"]
-            self._optimisers["pruner"] = make_optimisers(layers, settings, hardware.dtype)
-        self.replay = Replay(stage.replay)
+            settings = stage.model_copy(update=_PRUNER_SETTINGS)
+            layers = [net.pruner.hidden, net.pruner.output]
+            self._descents["pruner"] = Descent(layers, settings, hardware.dtype)
+        self._replay, self._seen = Replay(stage.replay), 0
         self.model = net.export()  # the weights that play: the latest, or their moving average
         self._payoffs = self._tensor(rules.payoffs)
 
@@ -47,25 +47,33 @@ class Learner:
     ) -> dict[str, float]:
         """Learn from a round of games, with this share of the stage done. Returns the losses."""
         stage = self.stage
-        for part, optimisers in self._optimisers.items():
-            for optimiser in optimisers:
-                optimiser.param_groups[0]["lr"] = rate_at(self._settings[part], progress)
-
-        steps_before = int(self.replay.added * stage.reuse / stage.batch)
-        self.replay.add(fresh.boards, fresh.targets)
-        steps = int(self.replay.added * stage.reuse / stage.batch) - steps_before
-        steps = max(steps, min(len(fresh.boards), 1))  # even a tiny run learns something
-        losses = [self._step(*self.replay.sample(stage.batch, rng)) for _ in range(steps)]
+        steps = self._steps_for(len(fresh.boards))
+        self._replay.add(fresh.boards, fresh.targets)
+        if not len(self._replay):
+            return {}
+        typical = self.net.encoding.counts(self._replay.sample(_MEAN_OVER, rng)[0])
+        means = self.net.mean_inputs(self._tensor(typical), self._hardware.dtype)
+        self._descents["net"].prepare(progress, means)
+        losses = [self._step(*self._replay.sample(stage.batch, rng)) for _ in range(steps)]
         report = {"rate": rate_at(stage, progress)}
-        if losses:
-            report["loss"], report["equity_error"] = torch.stack(losses).mean(dim=0).tolist()
+        report["loss"], report["equity_error"] = torch.stack(losses).mean(dim=0).tolist()
         if self.net.pruner and len(fresh.lesson_sizes):
+            self._descents["pruner"].prepare(progress, [means[0][: RAW.size]])
             report["pruner_loss"] = self._teach(self.net.pruner, fresh, rng)
 
         self.model = self._averaged(self.net.export())
         if not all(map(math.isfinite, report.values())) or self.model.fault():
-            raise TrainingError("the loss is NaN or the weights have blown up: try a lower rate")
+            raise TrainingError(
+                "the loss is NaN or the weights have blown up:"
+                " lower the rate in the run's config.toml, then use --resume"
+            )
         return report
+
+    def _steps_for(self, positions: int) -> int:
+        """Enough to draw each position `reuse` times, and one even if the round is tiny."""
+        per_position = self.stage.reuse / self.stage.batch
+        before, self._seen = self._seen, self._seen + positions
+        return max(int(self._seen * per_position) - int(before * per_position), 1)
 
     def _step(self, boards: Boards, outcomes: Outcomes) -> Tensor:
         """One update. Returns the cross-entropy and the mean error of the equity."""
@@ -75,7 +83,7 @@ class Learner:
         cross_entropy = -(targets * log_chances).sum() / len(boards)
         equity_error = (log_chances.exp() - targets) @ self._payoffs
         loss = cross_entropy + self.stage.equity_loss * equity_error.square().mean()
-        self._descend(loss, "net")
+        self._descents["net"].step(loss)
         return torch.stack([cross_entropy.detach(), equity_error.detach().abs().mean()])
 
     def _teach(self, pruner: PrunerNet, fresh: Experience, rng: np.random.Generator) -> float:
@@ -95,15 +103,9 @@ class Learner:
             blank, mask = scores.new_full(real.shape, RULED_OUT), self._tensor(real)
             chances = blank.masked_scatter(mask, wanted).softmax(dim=1)
             loss = F.cross_entropy(blank.masked_scatter(mask, scores), chances)
-            self._descend(loss, "pruner")
+            self._descents["pruner"].step(loss)
             losses.append(loss.item())
         return sum(losses) / steps
-
-    def _descend(self, loss: Tensor, part: str) -> None:
-        loss.backward()
-        for optimiser in self._optimisers[part]:
-            optimiser.step()
-            optimiser.zero_grad()
 
     def _averaged(self, latest: Model) -> Model:
         for name, tensor in latest.tensors.items():
@@ -113,33 +115,20 @@ class Learner:
     def _tensor(self, array: NDArray[Any]) -> Tensor:
         return torch.from_numpy(array).to(self._hardware.device)
 
-    def _named_optimisers(self) -> Iterator[tuple[str, torch.optim.Optimizer]]:
-        for part, optimisers in self._optimisers.items():
-            for optimiser in optimisers:
-                yield f"{part}-{type(optimiser).__name__}", optimiser
-
     def state(self) -> dict[str, NDArray[Any]]:
         """All that `restore` needs, besides the network and the weights that play."""
-        arrays: dict[str, NDArray[Any]] = {
-            "replay.boards": self.replay.boards[: len(self.replay)],
-            "replay.targets": self.replay.targets[: len(self.replay)],
-            "replay.added": np.array([self.replay.added]),
-        }
-        for name, optimiser in self._named_optimisers():
-            for index, values in optimiser.state_dict()["state"].items():
-                for key, value in values.items():
-                    if value is not None:
-                        arrays[f"{name}.{index}.{key}"] = value.numpy(force=True)
+        boards, targets = self._replay.contents()
+        arrays: dict[str, NDArray[Any]] = {"boards": boards, "targets": targets}
+        arrays["seen"] = np.array([self._seen])
+        for name, descent in self._descents.items():
+            arrays |= descent.state(name)
         return arrays
 
     def restore(self, arrays: dict[str, NDArray[Any]], model: Model) -> None:
-        self.model = model
-        self.replay.add(arrays["replay.boards"], arrays["replay.targets"])
-        self.replay.added = int(arrays["replay.added"][0])
-        for name, optimiser in self._named_optimisers():
-            saved = optimiser.state_dict()
-            for label, array in arrays.items():
-                if label.startswith(f"{name}."):
-                    _, index, key = label.split(".")
-                    saved["state"].setdefault(int(index), {})[key] = torch.tensor(array)
-            optimiser.load_state_dict(saved)
+        """The config may have been edited since, so nothing here assumes the old sizes."""
+        if model.hidden == self.net.hidden:
+            self.model = model
+        self._replay.add(arrays["boards"], arrays["targets"])
+        self._seen = int(arrays["seen"][0])
+        for name, descent in self._descents.items():
+            descent.restore(name, arrays)

@@ -42,6 +42,8 @@ class Trainer:
     def train(self) -> None:
         self._clocks = time.monotonic(), time.process_time()
         self._saved_at = time.monotonic()
+        init = self.run.init_path
+        self._origin = {"init": Model.load(init).recipe} if init.exists() else {}
         while self.state.progress.stage < len(self.config.stages) and not self.stop.is_set():
             self._train_stage(self.config.stages[self.state.progress.stage])
 
@@ -142,7 +144,5 @@ class Trainer:
 
     def _described(self, **extra: float) -> Model:
         """The model with its recipe. Times are left out, so equal runs give equal files."""
-        recipe = {"games": self.state.progress.games, "config": self.config.as_table(), **extra}
-        if self.run.init_path.exists():
-            recipe["init"] = Model.load(self.run.init_path).recipe
-        return dataclasses.replace(self.state.model, recipe=recipe)
+        recipe = {"games": self.state.progress.games, "config": self.config.as_table()}
+        return dataclasses.replace(self.state.model, recipe=recipe | self._origin | extra)

@@ -1,5 +1,6 @@
 """Watching a run: the progress bar, metrics.jsonl, TensorBoard and the matches along the way."""
 
+import contextlib
 import io
 import json
 import os
@@ -78,7 +79,7 @@ class Monitor:
     ) -> None:  # fmt: skip
         self.log = MetricsLog(run, progress.games)
         self._config, self._opponent, self._workers = config, opponent, workers
-        self._speed, self._strength = "", ""
+        self._strength = ""
         self._bar = tqdm(
             total=1.0,
             initial=self._share_done(progress, 0.0),
@@ -95,7 +96,8 @@ class Monitor:
         speed = progress.stage_games / max(progress.stage_seconds, 1e-9)
         stage = f"stage {progress.stage + 1}/{len(self._config.stages)}"
         self._bar.set_postfix_str(f"{stage}, {speed:,.0f} games/s{self._strength}", refresh=False)
-        self._bar.update(self._share_done(progress, stage_done) - self._bar.n)
+        with contextlib.suppress(OSError):  # a closed terminal must not stop a run
+            self._bar.update(self._share_done(progress, stage_done) - self._bar.n)
 
     def record(self, progress: Progress, losses: dict[str, float], model: Model | None) -> None:
         """Add a row. With a model, it includes a match."""
@@ -118,7 +120,8 @@ class Monitor:
         self.log.add(row)
 
     def close(self) -> None:
-        self._bar.close()
+        with contextlib.suppress(OSError):
+            self._bar.close()
 
     def _match(self, model: Model, seed: int) -> Row:
         result = play_match(

@@ -1,6 +1,6 @@
 """The networks in torch, for learning. `bg.evaluation` runs the same weights for play."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, cast
 
@@ -69,12 +69,21 @@ class Net(nn.Module):
         self, counts: Tensor, possible: Tensor, dtype: torch.dtype = torch.float32
     ) -> Tensor:
         """Logits of the six outcomes for the side on roll. Hidden layers are worked in `dtype`."""
-        first, *middle, last = self.linears
+        *_, x = self._activations(counts, dtype)
+        return torch.where(possible, self.linears[-1](x.float()), RULED_OUT)
+
+    @torch.no_grad()
+    def mean_inputs(self, counts: Tensor, dtype: torch.dtype) -> list[Tensor]:
+        """What each layer is given, averaged over a batch."""
+        inputs = [counts * self.scales, *self._activations(counts, dtype)]
+        return [x.mean(dim=0, dtype=torch.float32) for x in inputs]
+
+    def _activations(self, counts: Tensor, dtype: torch.dtype) -> Iterator[Tensor]:
+        first, *middle, _ = self.linears
         activate = _ACTIVATIONS[self.activation]
-        x = activate(_first_layer(first, counts, self.scales, dtype))
+        yield (x := activate(_first_layer(first, counts, self.scales, dtype)))
         for layer in middle:
-            x = activate(F.linear(x, layer.weight.to(dtype), layer.bias.to(dtype)))
-        return torch.where(possible, last(x.float()), RULED_OUT)
+            yield (x := activate(F.linear(x, layer.weight.to(dtype), layer.bias.to(dtype))))
 
     @property
     def linears(self) -> list[nn.Linear]:
@@ -113,7 +122,7 @@ def new_net(
     return net
 
 
-def grown_net(model: Model, hidden: Sequence[int] | None, seed: int) -> Net:
+def grown_net(model: Model, hidden: Sequence[int], seed: int) -> Net:
     """The model in torch, with each layer widened to `hidden` where that is wider."""
     widths = map(max, model.hidden, hidden or model.hidden)
     net = new_net(model.encoding, list(widths), model.activation, model.has_pruner, seed)

@@ -1,9 +1,11 @@
-"""Optimisers, and the rate that they follow."""
+"""From a gradient to a step: the optimisers, and the rate that they follow."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.optim import SGD, AdamW, Optimizer
 
@@ -47,7 +49,7 @@ def orthogonalised(matrix: Tensor, dtype: torch.dtype) -> Tensor:
     return x.T if tall else x
 
 
-def make_optimisers(layers: list[nn.Linear], stage: Stage, dtype: torch.dtype) -> list[Optimizer]:
+def _optimisers(layers: list[nn.Linear], stage: Stage, dtype: torch.dtype) -> list[Optimizer]:
     """Muon suits hidden matrices only, so it leaves the rest to Adam."""
     everything: list[Tensor] = [weights for layer in layers for weights in layer.parameters()]
     betas = (stage.momentum, 0.99)
@@ -58,6 +60,61 @@ def make_optimisers(layers: list[nn.Linear], stage: Stage, dtype: torch.dtype) -
     hidden: list[Tensor] = [layer.weight for layer in layers[:-1]]
     rest = [weights for weights in everything if not any(weights is matrix for matrix in hidden)]
     return [Muon(hidden, stage, dtype), AdamW(rest, stage.rate, betas, weight_decay=0, fused=True)]
+
+
+class Descent:
+    """Steps one network down its gradient, as if the inputs of each layer averaged zero.
+
+    Inputs and activations are never negative, so much of a raw step only shifts a unit on all
+    boards at once. Leaving that to the bias lets the weights learn what tells boards apart.
+    """
+
+    def __init__(self, layers: list[nn.Linear], stage: Stage, dtype: torch.dtype) -> None:
+        self._layers, self._stage = layers, stage
+        self._optimisers = _optimisers(layers, stage, dtype)
+        self._centred: list[tuple[nn.Linear, Tensor]] = []
+
+    def prepare(self, progress: float, mean_inputs: list[Tensor]) -> None:
+        """For a round of steps, with this share of the stage done and these means by layer."""
+        self._centred = list(zip(self._layers, mean_inputs, strict=False))
+        for optimiser in self._optimisers:
+            optimiser.param_groups[0]["lr"] = rate_at(self._stage, progress)
+
+    def step(self, loss: Tensor) -> None:
+        loss.backward()
+        with torch.no_grad():
+            for layer, mean in self._centred:  # from Wx + b to W(x - mean) + b'...
+                assert layer.weight.grad is not None and layer.bias.grad is not None
+                layer.weight.grad.addr_(layer.bias.grad, mean, alpha=-1)
+                layer.bias.addmv_(layer.weight, mean)
+            for optimiser in self._optimisers:
+                optimiser.step()
+                optimiser.zero_grad()
+            for layer, mean in self._centred:  # ...and back
+                layer.bias.addmv_(layer.weight, mean, alpha=-1)
+
+    def state(self, name: str) -> dict[str, NDArray[Any]]:
+        return {
+            f"{label}.{key}": value.numpy(force=True)
+            for label, optimiser, weights in self._labelled(name)
+            for key, value in optimiser.state[weights].items()
+            if value is not None
+        }
+
+    def restore(self, name: str, arrays: dict[str, NDArray[Any]]) -> None:
+        """Labels carry the optimiser and the shape, so state from another config is passed over."""
+        for label, optimiser, weights in self._labelled(name):
+            optimiser.state[weights] = {
+                key.removeprefix(f"{label}."): torch.tensor(array, device=weights.device)
+                for key, array in arrays.items()
+                if key.startswith(f"{label}.")
+            }
+
+    def _labelled(self, name: str) -> Iterator[tuple[str, Optimizer, Tensor]]:
+        for optimiser in self._optimisers:
+            for index, weights in enumerate(optimiser.param_groups[0]["params"]):
+                shape = "x".join(map(str, weights.shape))
+                yield f"{name}.{type(optimiser).__name__}.{index}.{shape}", optimiser, weights
 
 
 def rate_at(stage: Stage, progress: float) -> float:

@@ -11,23 +11,24 @@ from typing import TYPE_CHECKING, Any, Self
 import filelock
 import tomli_w
 
-from bg.errors import InputError
-from bg.files import write_atomically
+from bg.errors import GammonError, InputError
+from bg.files import read_text, remove_drafts, user_path, write_atomically
 from bg.train.config import Config
-from bg.train.config_file import load_config
+from bg.train.config_file import MAX_CONFIG_BYTES, load_config
 
 if TYPE_CHECKING:
     from bg.evaluation.model import Model
 
 MAX_SNAPSHOTS = 32
 _LOCK = ".lock"
+_HEADING = "# The settings of a Gammon training run.\n"
 
 
 class Run:
     """A training run on disk. Wherever a player is named, a Run or its folder will do."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self.folder = Path(folder).expanduser()
+        self.folder = user_path(folder)
         self.model_path = self.folder / "model.safetensors"
         self.config_path = self.folder / "config.toml"
         self.metrics_path = self.folder / "metrics.jsonl"
@@ -53,7 +54,7 @@ class Run:
         for line in self.metrics_path.read_bytes().splitlines():
             with contextlib.suppress(ValueError):  # a kill can cut the last line short
                 rows.append(json.loads(line))
-        return rows
+        return [row for row in rows if isinstance(row, dict) and "games" in row]
 
     def snapshots(self) -> list[Path]:
         """Models from along the way, oldest first."""
@@ -62,6 +63,12 @@ class Run:
     def _check_is_run(self) -> None:
         if not self.config_path.is_file():
             raise InputError(f"{self.folder} is not a run folder: it has no config.toml")
+        if not self.metrics_path.exists() and _HEADING not in read_text(
+            self.config_path, MAX_CONFIG_BYTES
+        ):
+            raise InputError(
+                f"{self.folder} is not a run folder: Gammon did not write its config.toml"
+            )
 
 
 class RunWriter(Run):
@@ -70,48 +77,42 @@ class RunWriter(Run):
     @classmethod
     def unused(cls, name: str) -> Self:
         """`runs/NAME`, or with the first number after it that is free."""
-        for number in itertools.count(1):
-            folder = Path("runs") / (name if number == 1 else f"{name}-{number}")
-            with contextlib.suppress(FileExistsError):
-                folder.parent.mkdir(exist_ok=True)
-                folder.mkdir()
-                return cls(folder)
-            if not folder.parent.is_dir():
-                break
-        raise InputError("runs is not a folder: say where the run goes with --out")
+        names = (name if number == 1 else f"{name}-{number}" for number in itertools.count(1))
+        return next(run for run in map(cls, map(Path("runs").joinpath, names)) if run._is_free())
 
     @contextlib.contextmanager
     def created(self, config: Config, init: "Model | None") -> Iterator[None]:
-        """Make the run and hold its lock."""
-        existed = self.folder.exists()
-        if existed and not self.folder.is_dir():
+        """Make the run and hold its lock. If it is refused before its first game, it is unmade."""
+        if self.folder.exists() and not self.folder.is_dir():
             raise InputError(f"{self.folder} is a file, and a run needs a folder")
         self.folder.mkdir(parents=True, exist_ok=True)
         self._check_unused()
         with self._locked():
             self._check_unused()
-            if init:
-                init.save(self.init_path)
-            self.write_config(config)
-            yield
+            try:
+                if init:
+                    init.save(self.init_path)
+                else:
+                    self.init_path.unlink(missing_ok=True)
+                self.write_config(config)
+                yield
+            except (GammonError, OSError):
+                if not self.metrics_path.exists():
+                    self.config_path.unlink(missing_ok=True)
+                    self.init_path.unlink(missing_ok=True)
+                raise
 
     @contextlib.contextmanager
     def reopened(self) -> Iterator[None]:
         """Hold the lock of a run that exists."""
         self._check_is_run()
         with self._locked():
-            for draft in self.folder.rglob(".*.tmp"):  # left by a kill in mid-write
-                draft.unlink()
+            remove_drafts(self.folder)
+            remove_drafts(self.folder / "snapshots")
             yield
 
-    def discard_if_unstarted(self) -> None:
-        """A run that was refused before its first game must not block its folder."""
-        if not self.metrics_path.exists():
-            self.config_path.unlink()
-            self.init_path.unlink(missing_ok=True)
-
     def write_config(self, config: Config) -> None:
-        write_atomically(self.config_path, tomli_w.dumps(config.as_table()).encode())
+        write_atomically(self.config_path, (_HEADING + tomli_w.dumps(config.as_table())).encode())
 
     def add_snapshot(self, model: "Model", games: int) -> None:
         (self.folder / "snapshots").mkdir(exist_ok=True)
@@ -126,12 +127,20 @@ class RunWriter(Run):
             if _games_of(path) > games:
                 path.unlink()
 
+    def _is_free(self) -> bool:
+        """A kill before the config was written leaves at most a lock, drafts and the init model."""
+        if not self.folder.is_dir():
+            return not self.folder.exists()
+        names = {path.name for path in self.folder.iterdir()}
+        ours = {_LOCK, self.init_path.name} if _LOCK in names else set()
+        return all(name.startswith(".") for name in names - ours)
+
     def _check_unused(self) -> None:
         if self.config_path.exists():
             raise InputError(
                 f"{self.folder} already holds a run: use --resume, or choose another --out"
             )
-        if any(not path.name.startswith(".") for path in self.folder.iterdir()):
+        if not self._is_free():
             raise InputError(f"{self.folder} is not empty: choose another --out")
 
     @contextlib.contextmanager

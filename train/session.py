@@ -1,15 +1,17 @@
 """Setting a trainer up on a run folder, and taking it down however it ends."""
 
 import contextlib
+import logging
 import signal
 import threading
 from collections.abc import Iterator
 
 from bg.arena.backends import open_workers
-from bg.errors import InputError, TrainingError
+from bg.errors import GammonError, InputError, TrainingError, quoted
 from bg.evaluation.features import ENCODINGS
 from bg.evaluation.model import Model
-from bg.players.names import load_player
+from bg.players.base import Player
+from bg.players.names import load_player, names_a_class, split_plies
 from bg.train.checkpoint import Checkpoint, Progress
 from bg.train.config import Config
 from bg.train.hardware import choose_hardware, torch_threads
@@ -18,33 +20,58 @@ from bg.train.monitor import Monitor
 from bg.train.network import new_net
 from bg.train.run import RunWriter
 
+_log = logging.getLogger("bg")
+
 
 def carry_on(
-    run: RunWriter, workers: int | None, device: str, ray: str | None, progress: bool
-) -> None:
+    run: RunWriter, state: Checkpoint | None, workers: int | None, device: str, ray: str | None,
+    progress: bool,
+) -> None:  # fmt: skip
     """Train to the end of the run's config, from a checkpoint or from the start."""
     config = run.config
     hardware = choose_hardware(device, config.precision)
     with contextlib.ExitStack() as stack:
         if config.monitor.final_games:
-            load_player(config.monitor.final_opponent).close()  # a bad name should fail now
-        opponent = stack.enter_context(load_player(config.monitor.opponent))
+            _opponent(config.monitor.final_opponent).close()  # a bad name should fail now
+        opponent = stack.enter_context(_opponent(config.monitor.opponent))
         stack.enter_context(torch_threads(config.learner_threads))
-        state = Checkpoint.latest(run.folder) or _first_state(run, config)
+        state = state or _first_state(run, config)
         pool = stack.enter_context(open_workers(workers, ray))
         stop = stack.enter_context(_stopping_on_signals())
+        _log.info(
+            "Training in %s: %s. Workers: %d. Learner: %s.",
+            run.folder, _plan(config, state.model), pool.count, hardware,
+        )  # fmt: skip
         try:
             run.drop_snapshots_after(state.progress.games)
             monitor = Monitor(run, config, state.progress, opponent, pool, progress)
             stack.callback(monitor.close)
+            if not state.progress.games:  # so a model without a checkpoint is never a new run
+                state.save(run.folder)
             Trainer(run, config, state, hardware, pool, monitor, stop).train()
-        except OSError as error:
+        except GammonError:
+            raise
+        except Exception as error:  # a full disk, no memory, a worker that failed
+            cause = " ".join(f"{type(error).__name__} {error}".split())[:300]
             raise TrainingError(
-                f"cannot write to {run.folder}: {error.strerror}."
-                " Nothing saved is lost: mend that, then use --resume"
+                f"training stopped ({cause}). The last checkpoint is intact: use --resume"
             ) from error
-        except MemoryError as error:
-            raise TrainingError("out of memory: nothing saved is lost, so use --resume") from error
+
+
+def _opponent(name: str) -> Player:
+    if names_a_class(split_plies(name)[0]):  # or opening someone's run folder would run their code
+        raise InputError(f"a config cannot name a class as its opponent, as {quoted(name)} does")
+    return load_player(name)
+
+
+def _plan(config: Config, model: Model) -> str:
+    shapes = [model.hidden]
+    for stage in config.stages:
+        if stage.grow_to and not stage.is_empty:
+            shapes.append(list(map(max, shapes[-1], stage.grow_to)))
+    layers = " then ".join(dict.fromkeys("-".join(map(str, shape)) for shape in shapes))
+    length = f"{config.minutes:g} minutes" if config.minutes else f"{config.games:,} games"
+    return f"{length}, {model.encoding.name} inputs, hidden layers {layers}"
 
 
 def _first_state(run: RunWriter, config: Config) -> Checkpoint:
@@ -76,6 +103,7 @@ def _stopping_on_signals() -> Iterator[threading.Event]:
         if stop.is_set():
             raise KeyboardInterrupt
         stop.set()
+        _log.info("\nSaving after this round. Press Ctrl-C again to stop at once.")
 
     can_catch = threading.current_thread() is threading.main_thread()
     signals = (signal.SIGINT, signal.SIGTERM) if can_catch else ()

@@ -27,6 +27,7 @@ from bg.arena.workers import Workers
 from bg.engine.dice import MAX_SEED, checked_seed, game_keys
 from bg.engine.rules import STANDARD, Rules, rules_named
 from bg.errors import InputError
+from bg.files import user_path
 from bg.players.base import Player
 from bg.players.names import split_plies
 from bg.players.network import NetworkPlayer
@@ -126,7 +127,7 @@ def with_snapshots(names: Sequence[str]) -> list[str]:
     expanded = []
     for name in names:
         base, plies = split_plies(name)
-        folder = Path(os.path.expanduser(base))  # noqa: PTH111
+        folder = user_path(base)
         if len(names) == 1 and os.path.isdir(folder / SNAPSHOTS):  # noqa: PTH112
             folder /= SNAPSHOTS
         if folder.name != SNAPSHOTS or not folder.is_dir():

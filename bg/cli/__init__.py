@@ -26,7 +26,7 @@ app.command(cls=RayCommand)(match.match)
 app.command(cls=RayCommand)(tournament.tournament)
 app.command()(play.play)
 app.command()(leaderboard.leaderboard)
-app.command()(hint.hint)
+app.command(cls=hint.HintCommand)(hint.hint)
 app.command()(review.review)
 
 

@@ -75,9 +75,12 @@ def train(
         for name, value in fixed.items():
             if value not in (None, []):
                 raise InputError(f"--resume keeps the run's own config, so it cannot take {name}")
+        rows = api.Run(resume).metrics()
         run = api.resume(
             resume, games=games, minutes=minutes, workers=workers, device=device, ray=ray
         )
+        if run.metrics() == rows:  # it was finished already
+            return
     _conclude(run, workers)
 
 

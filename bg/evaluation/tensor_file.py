@@ -19,7 +19,8 @@ def write_tensors(
 ) -> None:
     # One key, because safetensors writes several in random order and equal models should be
     # equal files.
-    header = {"format": kind, "version": version, "checksum": _checksum(tensors), **about}
+    header = {"format": kind, "version": version, **about}
+    header["checksum"] = _checksum(header, tensors)
     write_atomically(path, safetensors.numpy.save(tensors, {"gammon": json.dumps(header)}))
 
 
@@ -44,13 +45,14 @@ def read_tensors(
         tensors = safetensors.numpy.load(data)
     except (safetensors.SafetensorError, KeyError, TypeError):
         raise InputError(f"{path} is damaged or cut short") from None
-    if about.get("checksum") != _checksum(tensors):
+    if about.pop("checksum", None) != _checksum(about, tensors):
         raise InputError(f"{path} is damaged: its checksum does not match")
     return about, tensors
 
 
-def _checksum(tensors: dict[str, NDArray[Any]]) -> int:
-    checksum = 0
-    for name in sorted(tensors):
-        checksum = zlib.crc32(np.ascontiguousarray(tensors[name]).data, checksum)
+def _checksum(header: dict[str, Any], tensors: dict[str, NDArray[Any]]) -> int:
+    checksum = zlib.crc32(json.dumps(header, sort_keys=True).encode())
+    for name, array in sorted(tensors.items()):
+        checksum = zlib.crc32(f"{name} {array.dtype} {list(array.shape)}".encode(), checksum)
+        checksum = zlib.crc32(np.ascontiguousarray(array).data, checksum)
     return checksum

@@ -19,7 +19,7 @@ from bg.engine.moves import expand
 from bg.engine.position import Play, Position
 from bg.engine.rules import STANDARD, Rules
 from bg.errors import InputError, PlayerError, quoted
-from bg.files import read_text
+from bg.files import read_text, user_path
 from bg.players.base import Player, Turns
 from bg.players.referee import cause, describe, first_illegal
 
@@ -46,7 +46,7 @@ class CustomPlayer(Player):
         """A new instance of a class in a module or a .py file."""
         with _ONE_AT_A_TIME, _loading(name):
             if source.lower().endswith(".py"):
-                source = str(Path(source).expanduser().resolve())
+                source = str(user_path(source).resolve())
                 module = _run_script(Path(source))
             else:
                 module = _import(source)

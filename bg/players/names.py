@@ -3,11 +3,11 @@
 import difflib
 import os
 import re
-from pathlib import Path
 
 from bg.errors import InputError, quoted
 from bg.evaluation.model import Model, shipped_model_path
 from bg.evaluation.search import MAX_PLIES
+from bg.files import user_path
 from bg.players.base import Player
 from bg.players.bots import EasyPlayer, HeuristicPlayer, RandomPlayer
 from bg.players.custom import CustomPlayer
@@ -37,7 +37,7 @@ def load_player(name: "str | os.PathLike[str] | Player") -> Player:
     if base in _WITHOUT_LOOKAHEAD:
         _refuse_plies(name, plies)
         return _WITHOUT_LOOKAHEAD[base]()
-    if _names_a_class(base):
+    if names_a_class(base):
         _refuse_plies(name, plies)
         source, _, class_name = base.rpartition(":")
         return CustomPlayer.load(source, class_name, name)
@@ -48,7 +48,7 @@ def load_network(name: "str | os.PathLike[str]") -> NetworkPlayer:
     """`net`, a model file or a run folder, perhaps with `@N` plies."""
     name = _text(name)
     base, _ = split_plies(name)
-    if base != "net" and (base in BUILT_IN or _names_a_class(base)):
+    if base != "net" and (base in BUILT_IN or names_a_class(base)):
         raise InputError(f"{quoted(name)} is not a network: give net, a model file or a run folder")
     return _network(name, ("net",))
 
@@ -81,10 +81,10 @@ def _text(name: object) -> str:
 
 def _exists(path: str) -> bool:
     # Unlike pathlib's, these never raise: not for an unknown ~user, nor for an overlong name.
-    return os.path.exists(os.path.expanduser(path))  # noqa: PTH110, PTH111
+    return os.path.exists(user_path(path))  # noqa: PTH110
 
 
-def _names_a_class(name: str) -> bool:
+def names_a_class(name: str) -> bool:
     r"""True for `bots:Mine` and `C:\bots\mine.py:Mine`, but not for `C:\runs\a`."""
     source, _, class_name = name.rpartition(":")
     is_module = all(part.isidentifier() for part in source.split("."))
@@ -103,7 +103,7 @@ def _network(name: str, known: tuple[str, ...]) -> NetworkPlayer:
         raise InputError(f"{quoted(name)} needs the name of a class, as in bot.py:MyBot")
     if base != "net" and not _exists(base):
         raise InputError(_why_unknown(base, known))
-    path = shipped_model_path() if base == "net" else Path(os.path.expanduser(base))  # noqa: PTH111
+    path = shipped_model_path() if base == "net" else user_path(base)
     return NetworkPlayer(Model.load(path), plies or 0, name)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from bg.analysis.mat_writer import mat_text
 from bg.engine.game import Game
 from bg.errors import InputError, quoted
-from bg.files import write_atomically
+from bg.files import user_path, write_atomically
 
 
 def suggested_name() -> str:
@@ -18,7 +18,7 @@ def save_mat(game: Game, name: str = "") -> Path:
     """Write a new file, never over an old one. A folder's name puts it in that folder."""
     text = mat_text([game])
     try:
-        path = Path(name.strip().strip("\"'")).expanduser().absolute()
+        path = user_path(name.strip().strip("\"'")).absolute()
         if path.is_dir():
             path /= suggested_name()
         elif path.suffix.lower() != ".mat":
@@ -28,7 +28,7 @@ def save_mat(game: Game, name: str = "") -> Path:
         write_atomically(path, text.encode())
     except InputError:
         raise
-    except (OSError, ValueError, RuntimeError) as error:  # the last is an unknown ~user
+    except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", error)
         raise InputError(f"cannot save as {quoted(name or suggested_name())}: {cause}") from error
     return path

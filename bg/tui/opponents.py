@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bg.evaluation.model import MODEL_NAME
+from bg.files import user_path
 from bg.players.base import Player
 from bg.players.names import load_network, load_player, split_plies
 
@@ -41,7 +42,7 @@ def lasting_name(name: str) -> str:
     base, plies = split_plies(name.lower() if _base(name.lower()) in MENU else name)
     if base in MENU:
         plies = None if (base, plies) == ("net", 0) else plies
-    elif os.path.exists(path := os.path.expanduser(base)):  # noqa: PTH110, PTH111 (never raise)
+    elif os.path.exists(path := user_path(base)):  # noqa: PTH110 (never raise)
         base = os.path.abspath(path)  # noqa: PTH100 (unlike resolve, it keeps a link's name)
     return base if plies is None else f"{base}@{plies}"
 

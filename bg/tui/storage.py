@@ -18,7 +18,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import BaseModel, ConfigDict
 
 from bg.errors import GammonError
-from bg.files import read_text, write_atomically
+from bg.files import read_text, user_path, write_atomically
 
 FORMAT_VERSION = 1
 MAX_FILE_SIZE = 50_000_000
@@ -46,7 +46,7 @@ Kind = TypeVar("Kind", bound=Document)
 
 def data_folder() -> Path:
     if home := os.environ.get("GAMMON_HOME"):
-        return Path(home).expanduser()
+        return user_path(home)
     return platformdirs.user_data_path("gammon", appauthor=False)
 
 

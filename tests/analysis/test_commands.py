@@ -1,32 +1,15 @@
 import json
-import sys
 
 import pytest
-import typer
 from rich.cells import cell_len
-from typer.testing import CliRunner
 
 from bg import cli
-from bg.cli.hint import HintCommand
 from bg.engine.position import Position
 from tests.analysis.samples import FIRST_ROW_LINE, ROWS, mat
 from tests.helpers import position
 
 XGID = "XGID=-b----E-C---eE---c-e----B-:0:0:1:31:0:0:0:0:10"
 BEAROFF = position({5: 2, 2: 2}, {6: 1, 4: 1}).id
-
-
-@pytest.fixture
-def gammon(monkeypatch, capsys):
-    monkeypatch.setattr(cli, "_show_notices", lambda: None)
-
-    def run(*args):
-        monkeypatch.setattr(sys, "argv", ["gammon", *map(str, args)])
-        with pytest.raises(SystemExit) as end:
-            cli.main()
-        return end.value.code or 0, *capsys.readouterr()
-
-    return run
 
 
 @pytest.mark.parametrize(
@@ -51,11 +34,9 @@ def test_hint_reads_every_kind_of_position(gammon, args):
 
 
 @pytest.mark.parametrize("where", [Position.start(), position({20: 2}, {6: 1})])
-def test_an_xgid_without_its_label_is_no_option(where):
-    app = typer.Typer()
-    app.command(cls=HintCommand)(cli.hint.hint)
+def test_an_xgid_without_its_label_is_no_option(gammon, where):
     args = ["--top", "1", where.xgid.removeprefix("XGID="), "31", "--json", "--network", "net"]
-    assert json.loads(CliRunner().invoke(app, args).stdout)["position"] == where.id
+    assert gammon("hint", *args).json["position"] == where.id
 
 
 def test_hint_shows_the_board_and_the_plays_within_80_columns(gammon):

@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pytest
 
 from bg.train.config_file import load_config, parse_settings, presets
@@ -52,6 +53,7 @@ def test_set_reaches_one_stage_or_all():
         ("network=3", "network must be a table"),
         ("games=0", "nothing to train"),
         ("grow_to=[9]", "as many layers as network.hidden"),
+        ("workers=2", "use --workers"),
         ("lambda", "KEY=VALUE"),
     ],
 )
@@ -74,6 +76,12 @@ def test_a_bad_file_is_named(tmp_path, text, message):
     (tmp_path / "mine.toml").write_text(text, encoding="utf-8")
     with pytest.raises(ValueError, match=f"mine.toml.*{message}"):
         load_config(tmp_path / "mine.toml")
+
+
+def test_the_shape_asked_for_is_the_shape_at_the_end():
+    config = load_config("quick", {"hidden": np.array([64]), "seed": np.int64(3)})
+    assert (config.network.hidden, config.seed) == ([64], 3)
+    assert not any(stage.grow_to for stage in config.stages)
 
 
 def test_a_mistyped_preset_suggests_the_nearest():

@@ -42,7 +42,7 @@ def test_the_engine_gives_torchs_answers(encoding, hidden, activation):
 
 def test_the_engine_gives_torchs_answers_for_the_shipped_network():
     boards, _ = played_turns()
-    expected = torch_outcomes(grown_net(shipped_model(), None, seed=1), boards)
+    expected = torch_outcomes(grown_net(shipped_model(), [], seed=1), boards)
     np.testing.assert_allclose(shipped_model().network.estimate(boards), expected, atol=3e-3)
 
 
@@ -55,7 +55,7 @@ def test_updating_from_the_board_before_gives_the_same_bits_in_any_order():
 
 def test_the_compiled_pruner_picks_torchs_favourite():
     boards, rolls = played_turns()
-    pruner = grown_net(shipped_model(), None, seed=1).pruner
+    pruner = grown_net(shipped_model(), [], seed=1).pruner
 
     def scores(after):
         return pruner(torch.from_numpy(RAW.counts(after))).detach().numpy() * TEMPERATURE

@@ -20,6 +20,7 @@ from bg.evaluation.model import Model
 from bg.train import Run, checkpoint, loop, resume, train
 from bg.train.checkpoint import LATEST, PREVIOUS, Checkpoint
 from bg.train.config import Config
+from bg.train.config_file import load_config
 from bg.train.run import MAX_SNAPSHOTS, RunWriter
 from tests.helpers import run_gammon
 
@@ -76,7 +77,7 @@ def broken_off(folder, monkeypatch, rounds=12):
     """A run whose worker died part of the way through, after saving every round."""
     with monkeypatch.context() as patch:
         patch.setattr(loop, "CHECKPOINT_SECONDS", 0)
-        patch.setattr(loop, "self_play", failing_on_call(rounds, loop.self_play, MemoryError()))
+        patch.setattr(loop, "self_play", failing_on_call(rounds, loop.self_play, RuntimeError()))
         with pytest.raises(bg.GammonError, match="--resume"):
             train(TINY, folder, workers=1, progress=False)
     return Run(folder)
@@ -148,7 +149,7 @@ def test_a_full_disk_leaves_a_run_that_resumes(tmp_path, unbroken, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(loop, "CHECKPOINT_SECONDS", 0)
         patch.setattr(
-            checkpoint, "write_tensors", failing_on_call(5, checkpoint.write_tensors, full)
+            checkpoint, "write_tensors", failing_on_call(6, checkpoint.write_tensors, full)
         )
         with pytest.raises(bg.GammonError, match="No space left"):
             train(TINY, tmp_path / "run", progress=False)
@@ -164,9 +165,19 @@ def test_a_nan_loss_stops_the_run_with_the_last_checkpoint_good(tmp_path):
     assert Model.load(tmp_path / "run").recipe["games"] == 320
 
 
-def test_a_damaged_checkpoint_falls_back_to_the_one_before(tmp_path, unbroken, monkeypatch, caplog):
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: data[:-9] + b"scribbled",
+        lambda data: data.replace(rb"stage\": 0", rb"stage\": 2"),
+        lambda data: data.replace(b"learner/boards", b"learner/boardz"),
+    ],
+)
+def test_a_damaged_checkpoint_falls_back_to_the_one_before(
+    tmp_path, unbroken, monkeypatch, caplog, damage
+):
     run = broken_off(tmp_path / "run", monkeypatch)
-    (run.folder / LATEST).write_bytes((run.folder / LATEST).read_bytes()[:-9] + b"scribbled")
+    (run.folder / LATEST).write_bytes(damage((run.folder / LATEST).read_bytes()))
     assert_same(resume(run, progress=False), unbroken)
     assert "Using the checkpoint before" in caplog.text
 
@@ -191,7 +202,39 @@ def test_a_new_run_never_overwrites_anything(tmp_path, unbroken, monkeypatch):
     with pytest.raises(ValueError, match="not empty"):
         train(TINY, unbroken.folder.parent)
     monkeypatch.chdir(tmp_path)
-    assert [RunWriter.unused("a").folder.name for _ in range(3)] == ["a", "a-2", "a-3"]
+    names = [train(TINY, games=1, progress=False).folder.name for _ in range(3)]
+    assert names == ["run", "run-2", "run-3"]
+
+
+def test_a_run_without_its_checkpoints_is_not_started_again(tmp_path, unbroken):
+    run = Run(shutil.copytree(unbroken, tmp_path / "run", ignore=shutil.ignore_patterns("checkp*")))
+    with pytest.raises(ValueError, match="--init"):
+        resume(run, games=1000)
+    assert_same(run, unbroken)
+
+
+def test_a_folder_that_is_not_a_run_is_left_alone(config_file):
+    config_file = config_file.rename(config_file.with_name("config.toml"))
+    with pytest.raises(ValueError, match="not a run folder"):
+        resume(config_file.parent)
+    assert list(config_file.parent.iterdir()) == [config_file]
+
+
+@pytest.mark.parametrize(
+    "edit", [{"optimiser": "adam"}, {"replay": 200_000}, {"replay": 50}, {"grow_to": [48, 24]}]
+)
+def test_a_run_resumes_after_its_config_is_edited(tmp_path, monkeypatch, edit):
+    run = RunWriter(broken_off(tmp_path / "run", monkeypatch))
+    run.write_config(load_config(run.config, edit))
+    rows = resume(run, progress=False).metrics()
+    assert rows[-1]["games"] == 480
+    assert all(0 < row["loss"] < 2 for row in rows)
+
+
+def test_a_config_cannot_name_code_to_run(tmp_path):
+    (tmp_path / "bot.py").write_text("raise SystemExit", encoding="utf-8")
+    with pytest.raises(ValueError, match="cannot name a class"):
+        train(TINY, tmp_path / "run", settings={"opponent": f"{tmp_path / 'bot.py'}:Bot"})
 
 
 @pytest.mark.parametrize(
@@ -207,11 +250,17 @@ def test_a_refused_run_leaves_its_folder_free(tmp_path, mistake):
 def test_a_finished_run_can_be_extended(tmp_path, unbroken):
     run = Run(shutil.copytree(unbroken, tmp_path / "run"))
     assert_same(resume(run, games=480), unbroken)
-    with pytest.raises(ValueError, match="already has 480 games"):
-        resume(run, games=100)
     resume(run, games=512, progress=False)
     assert history(run)[:-2] == history(unbroken)
     assert Model.load(run.folder).recipe["games"] == 512
+    assert run.config.stages[-1].rate == pytest.approx(TINY.stages[-1].rate * (32 / 160) ** 0.5)
+
+
+def test_an_extension_by_the_clock_can_be_repeated(tmp_path, unbroken):
+    run = Run(shutil.copytree(unbroken, tmp_path / "run"))
+    minutes = run.metrics()[-1]["seconds"] / 60 + 0.002
+    first = history(resume(run, minutes=minutes, progress=False))
+    assert history(resume(run, minutes=minutes)) == first != history(unbroken)
 
 
 def test_a_timed_run_goes_through_every_stage(tmp_path):
