@@ -3,13 +3,18 @@ BIN := .venv/bin
 
 .PHONY: train install test test-kernels lint
 
-train: install
+train: .venv/.product
 	$(BIN)/gammon train quick
 
-install: .venv/.installed
+# The product, and the tools that test it.
+install: .venv/.tools
 
-.venv/.installed: pyproject.toml constraints.txt
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+.venv/.product: pyproject.toml constraints.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --constraint constraints.txt --editable .
+	touch $@
+
+.venv/.tools: .venv/.product
 	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[dev]"
 	touch $@
 

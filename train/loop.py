@@ -100,19 +100,19 @@ class Trainer:
         """Jobs get smaller towards the end of a round, so that everyone finishes together."""
         rules, seed, jobs = rules_named(self.config.rules), self.config.seed, []
         while games:
-            size = min(
-                max(len(games) // self.workers.count, _SMALLEST_JOB[stage.kind]), _LARGEST_JOB
-            )
+            share = min(len(games) // self.workers.count, _LARGEST_JOB)
+            size = max(share, _SMALLEST_JOB[stage.kind])
             jobs.append(self.workers.submit(self_play, model, stage, rules, seed, games[:size]))
             games = games[size:]
         return jobs
 
     def _share_done(self, stage: Stage) -> float:
         progress = self.state.progress
-        done, length = progress.stage_games, float(stage.games)
-        if stage.minutes is not None:
-            return min(progress.stage_seconds / (60 * stage.minutes), 1) if stage.minutes else 1
-        return min(done / length, 1) if length else 1
+        if stage.is_empty:
+            return 1
+        if stage.minutes:
+            return min(progress.stage_seconds / (60 * stage.minutes), 1)
+        return min(progress.stage_games / stage.games, 1)
 
     def _count(self, games: int, positions: int) -> None:
         progress = self.state.progress

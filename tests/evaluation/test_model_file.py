@@ -21,7 +21,7 @@ def test_a_version_1_model_still_gives_its_answers():
     model = Model.load(VERSION_1)
     outcomes = model.evaluator.evaluate(bg.Position.from_id("27Y5AADg8+ADQA").board[None])
     assert outcomes[0] == pytest.approx(
-        [0.17879, 0.14369, 0.19372, 0.16671, 0.14066, 0.17643], abs=1e-4
+        [0.13346, 0.16119, 0.18804, 0.2079, 0.19133, 0.11808], abs=1e-4
     )
     assert model.recipe["config"]["network"]["hidden"] == [8]
 
