@@ -55,7 +55,7 @@ def train(
     ray: RayOption = None,
 ) -> None:
     """Train a network by self-play."""
-    from bg.train import api
+    from bg.train import Run, api
     from bg.train.config_file import parse_settings
 
     if resume is None:
@@ -75,7 +75,7 @@ def train(
         for name, value in fixed.items():
             if value not in (None, []):
                 raise InputError(f"--resume keeps the run's own config, so it cannot take {name}")
-        rows = api.Run(resume).metrics()
+        rows = Run(resume).metrics()
         run = api.resume(
             resume, games=games, minutes=minutes, workers=workers, device=device, ray=ray
         )

@@ -11,6 +11,7 @@ import itertools
 import math
 import zlib
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,7 @@ from bg.compiled.bits import up_to
 from bg.compiled.jit import brief_kernel, fingerprint, inline, kernel
 from bg.compiled.vectors import load
 from bg.engine.board import (
+    BAR,
     CHECKERS,
     HOME,
     OFF,
@@ -28,6 +30,7 @@ from bg.engine.board import (
     WAITING,
     Boards,
     Indices,
+    has_contact,
     load_sides,
     occupied,
     pips,
@@ -36,8 +39,10 @@ from bg.engine.board import (
 from bg.engine.dice import ALL_ROLLS, ROLL_CHANCES
 from bg.engine.moves import expand
 from bg.engine.rules import STANDARD
-from bg.evaluation.outcomes import LOSE, LOSE_GAMMON, WIN, WIN_GAMMON, Evaluator, Outcomes
+from bg.evaluation.outcomes import LOSE, WIN, Evaluator, Outcomes
 from bg.files import cache_folder, write_atomically
+
+Chances: TypeAlias = NDArray[np.float32]
 
 POSITIONS = math.comb(CHECKERS + HOME, HOME)
 MAX_ROLLS = 32  # needing more has a chance below 1e-30
@@ -45,14 +50,16 @@ _FIRST_ROLLS = 12  # even with everyone home, roll after roll can miss
 # A row of the table: chances for the last checker, chances for the first, and the mean of each.
 _LAST, _FIRST, _MEAN_LAST = 0, MAX_ROLLS, MAX_ROLLS + _FIRST_ROLLS
 _MEAN_FIRST = _MEAN_LAST + 1
+_ESCAPED = BAR - HOME - 1  # the highest point outside the other side's home
 _ROW_SIZE = _MEAN_FIRST + 1
 # Sixteenths of a roll to bring a checker to the 6-point: two a pip, and one a crossover.
 _TO_HOME = 2 * np.maximum(SLOTS - HOME, 0) + np.maximum(SLOTS - 1, 0) // 6
+_SIXES = (SLOTS + 5) // 6  # the fewest steps that bear a checker off
 _CHOOSE = np.array([[math.comb(n, k) for k in range(HOME + 1)] for n in range(CHECKERS + HOME)])
 
 
 class WithBearoff(Evaluator):
-    """The table once both sides have everyone home, and another evaluator until then."""
+    """Another evaluator, overruled wherever the table knows better."""
 
     def __init__(self, before: Evaluator) -> None:
         self.before = before
@@ -68,13 +75,13 @@ def in_table(boards: Boards) -> NDArray[np.bool_]:
     return np.asarray(~boards[..., HOME + 1 :].any(axis=(-2, -1)))
 
 
-def mean_rolls(boards: Boards, side: int) -> NDArray[np.float32]:
+def mean_rolls(boards: Boards, side: int) -> Chances:
     """The rolls that a side needs on average to bear off. It must have everyone home."""
     return np.asarray(table()[_indices(boards, side), _MEAN_LAST])
 
 
 @functools.cache
-def table() -> NDArray[np.float32]:
+def table() -> Chances:
     """Computed on first use, and kept in the cache folder if that can be written."""
     path = cache_folder() / f"bearoff-{fingerprint(Path(__file__))}.bin"
     with contextlib.suppress(OSError):
@@ -92,7 +99,7 @@ def _checksum(data: bytes) -> bytes:
     return zlib.crc32(data).to_bytes(4, "little")
 
 
-def compute_table() -> NDArray[np.float32]:
+def compute_table() -> Chances:
     """Every play lowers the pips, so positions are solved in order of pips."""
     dividers = np.array(list(itertools.combinations(range(CHECKERS + HOME), HOME)))
     boards = np.zeros((POSITIONS, 2, SIDE_SIZE), np.int8)
@@ -111,7 +118,7 @@ def compute_table() -> NDArray[np.float32]:
 
 
 @kernel
-def _solve(indices: Indices, after: Indices, offsets: Indices, rows: NDArray[np.float32]) -> None:
+def _solve(indices: Indices, after: Indices, offsets: Indices, rows: Chances) -> None:
     for number, index in enumerate(indices):
         for start, length, mean in (
             (_LAST, MAX_ROLLS, _MEAN_LAST),
@@ -131,20 +138,26 @@ def _solve(indices: Indices, after: Indices, offsets: Indices, rows: NDArray[np.
 
 
 @inline
-def _index(boards: Boards, row: int, side: int) -> int:
-    """Write the home board as checkers with a divider after each point, and rank the dividers.
+def _rank(boards: Boards, row: int, side: int, below: int, checkers: int) -> int:
+    """The table's row for this many checkers on the six points above `below`.
 
-    Checkers that are not home yet count as on the 6-point.
+    Write them with a divider after each point, and rank the places of the dividers.
     """
     index, place = 0, -1
     for point in range(1, HOME):
-        place += boards[row, side, point] + 1
+        place += boards[row, side, below + point] + 1
         index += _CHOOSE[place, point]
-    return int(index + _CHOOSE[CHECKERS - boards[row, side, OFF] + HOME - 1, HOME])
+    return int(index + _CHOOSE[checkers + HOME - 1, HOME])
 
 
 @inline
-def rolls_to_finish(boards: Boards, row: int, side: int, rows: NDArray[np.float32]) -> float:
+def _index(boards: Boards, row: int, side: int) -> int:
+    """Checkers that are not home yet count as on the 6-point."""
+    return _rank(boards, row, side, OFF, CHECKERS - boards[row, side, OFF])
+
+
+@inline
+def rolls_to_finish(boards: Boards, row: int, side: int, rows: Chances) -> float:
     """A side's mean rolls to bear off: exact with everyone home, and else a close guess."""
     checkers = load(boards, (2 * row + side) * SIDE_SIZE, SIDE_SIZE)
     return float(rows[_index(boards, row, side), _MEAN_LAST] + weighted(checkers, _TO_HOME) / 16)
@@ -162,28 +175,69 @@ def _indices(boards: Boards, side: int) -> Indices:
     return result
 
 
+@inline
+def _sooner(winner: Chances, loser: Chances, winner_on_roll: bool) -> float:
+    """The chance that the winner is done first, from each side's chances of needing n rolls."""
+    chance = done = 0.0
+    for rolls in range(len(loser)):
+        chance += loser[rolls] * (done + winner[rolls] * winner_on_roll)
+        done += winner[rolls]
+    return chance
+
+
+@inline
+def _score_bearoff(boards: Boards, row: int, rows: Chances, outcomes: Outcomes) -> None:
+    for side, first in ((ON_ROLL, WIN), (WAITING, LOSE)):
+        winner = rows[_index(boards, row, side), _LAST:_FIRST]
+        loser = rows[_index(boards, row, 1 - side)]
+        win = _sooner(winner, loser[_LAST:_FIRST], side == ON_ROLL)
+        gammon = _sooner(winner, loser[_FIRST:_MEAN_LAST], side == ON_ROLL)
+        outcomes[row, first] = max(win - gammon, 0)
+        outcomes[row, first + 1], outcomes[row, first + 2] = gammon, 0
+
+
+@inline
+def _score_escape(boards: Boards, row: int, side: int, rows: Chances, outcomes: Outcomes) -> None:
+    """Running from the home of a side that is bearing off is a bear-off too, over the 18-point.
+
+    Self-play seldom gets here, and a slip costs a whole point. So the table says how many of
+    that side's gammons are backgammons.
+    """
+    stragglers = 0
+    for point in range(_ESCAPED + 1, BAR):
+        stragglers += boards[row, 1 - side, point]
+    if stragglers:
+        winner = rows[_index(boards, row, side), _LAST:_FIRST]
+        loser = rows[_rank(boards, row, 1 - side, _ESCAPED, stragglers), _LAST:_FIRST]
+        first = WIN if side == ON_ROLL else LOSE
+        gammons = outcomes[row, first + 1] + outcomes[row, first + 2]
+        caught = min(_sooner(winner, loser, side == ON_ROLL), gammons)
+        outcomes[row, first + 1], outcomes[row, first + 2] = gammons - caught, caught
+
+
+@inline
+def _rule_out_a_loss(
+    boards: Boards, row: int, side: int, rows: Chances, outcomes: Outcomes
+) -> None:
+    """If a side that is bearing off will be done before the other could be, even with all sixes."""
+    checkers = load(boards, (2 * row + 1 - side) * SIDE_SIZE, SIDE_SIZE)
+    fewest = (weighted(checkers, _SIXES) + 3) // 4
+    for chance in rows[_index(boards, row, side), _LAST + fewest + (side == ON_ROLL) : _FIRST]:
+        if chance:
+            return
+    win, loss = (WIN, LOSE) if side == ON_ROLL else (LOSE, WIN)
+    outcomes[row, win] = max(1 - outcomes[row, win + 1] - outcomes[row, win + 2], 0)
+    outcomes[row, loss : loss + 3] = 0
+
+
 @brief_kernel
-def _score_bearoffs(boards: Boards, rows: NDArray[np.float32], outcomes: Outcomes) -> None:
+def _score_bearoffs(boards: Boards, rows: Chances, outcomes: Outcomes) -> None:
     for row in range(len(boards)):
-        my_side, their_side = load_sides(boards, row)
-        if occupied(my_side) | occupied(their_side) > up_to(HOME):
-            continue
-        mine, theirs = rows[_index(boards, row, ON_ROLL)], rows[_index(boards, row, WAITING)]
-        # The side on roll gets there first if it needs no more rolls than the other.
-        win = lose = win_gammon = lose_gammon = 0.0
-        i_am_done = they_are_done = 0.0
-        for rolls in range(MAX_ROLLS):
-            lose += mine[_LAST + rolls] * they_are_done
-            if rolls < _FIRST_ROLLS:
-                lose_gammon += mine[_FIRST + rolls] * they_are_done
-            i_am_done += mine[_LAST + rolls]
-            they_are_done += theirs[_LAST + rolls]
-            win += theirs[_LAST + rolls] * i_am_done
-            if rolls < _FIRST_ROLLS:
-                win_gammon += theirs[_FIRST + rolls] * i_am_done
-        scale = 1 / (win + lose)  # one, but for rounding
-        outcomes[row, :] = 0
-        outcomes[row, WIN] = max(win - win_gammon, 0) * scale
-        outcomes[row, LOSE] = max(lose - lose_gammon, 0) * scale
-        outcomes[row, WIN_GAMMON] = win_gammon * scale
-        outcomes[row, LOSE_GAMMON] = lose_gammon * scale
+        mine, theirs = load_sides(boards, row)
+        i_am_home, they_are_home = occupied(mine) <= up_to(HOME), occupied(theirs) <= up_to(HOME)
+        if i_am_home and they_are_home:
+            _score_bearoff(boards, row, rows, outcomes)
+        elif (i_am_home or they_are_home) and not has_contact(mine, theirs):
+            side = ON_ROLL if i_am_home else WAITING
+            _rule_out_a_loss(boards, row, side, rows, outcomes)
+            _score_escape(boards, row, side, rows, outcomes)

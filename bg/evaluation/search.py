@@ -33,7 +33,7 @@ _BOARDS_AT_ONCE = 128  # a look-ahead works in pieces, to bound its memory
 _CACHE_SIZE = 50_000
 # In a race, equal plays go to the one that finishes sooner. This is the equity of one roll:
 # more than a network's noise in a decided game, and too little to matter in an open one.
-_HASTE = 2e-4
+_HASTE = 2e-3
 
 
 class Choice(NamedTuple):

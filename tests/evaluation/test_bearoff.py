@@ -3,7 +3,7 @@ import pytest
 
 import bg
 from bg.evaluation import bearoff
-from bg.evaluation.outcomes import LOSE_GAMMON, WIN, WIN_GAMMON
+from bg.evaluation.outcomes import LOSE_BACKGAMMON, LOSE_GAMMON, WIN, WIN_BACKGAMMON, WIN_GAMMON
 from tests.helpers import position, shipped_model
 
 
@@ -44,6 +44,18 @@ def test_a_gammon_needs_the_last_checker_off_before_their_first():
     chances = outcomes({1: 3}, {1: 15})
     assert (chances[WIN_GAMMON], chances[WIN]) == pytest.approx((1 / 6, 5 / 6))
     assert outcomes({6: 15}, {1: 1})[LOSE_GAMMON] == pytest.approx(19 / 36)
+
+
+def test_a_backgammon_needs_the_last_checker_off_before_the_stragglers_are_out():
+    assert outcomes({23: 1, 8: 14}, {1: 2})[LOSE_BACKGAMMON] == pytest.approx(5 / 36)
+    assert outcomes({1: 3}, {19: 1, 8: 14})[WIN_BACKGAMMON] == pytest.approx(1 / 6)
+    assert outcomes({1: 3}, {19: 1, 8: 13})[WIN_BACKGAMMON] == 0
+
+
+def test_a_race_that_cannot_be_lost_is_won():
+    assert outcomes({4: 1, 1: 2}, {18: 14}).tolist() == [1, 0, 0, 0, 0, 0]
+    assert outcomes({18: 2}, {1: 2}).tolist() == [0, 0, 0, 1, 0, 0]
+    assert outcomes({12: 2}, {1: 2})[WIN] > 0  # double sixes would do it
 
 
 def test_a_damaged_cache_is_computed_again(tmp_path, monkeypatch):
