@@ -34,4 +34,4 @@ lint: install
 	rm -rf .links && mkdir -p .links/bg
 	ln -s $(addprefix ../../,$(filter-out %/__pycache__,$(wildcard bg/*)) train models configs) .links/bg
 	cd .links && ../$(BIN)/mypy --config-file ../pyproject.toml --cache-dir ../.mypy_cache --package bg
-	cd .links && ../$(BIN)/lint-imports --config ../pyproject.toml --no-cache
+	cd .links && ../$(BIN)/lint-imports --no-cache ../pyproject.toml

@@ -123,7 +123,7 @@ class Search:
     def _judge(self, evaluator: Evaluator, after: Boards) -> tuple[Outcomes, Floats]:
         outcomes = for_other_side(evaluator.evaluate(after))
         scores = np.empty(len(after), np.float32)
-        _fill_scores(after, outcomes, self.rules.payoffs, table(), scores)
+        _fill_scores(after, outcomes, self.rules.payoffs, table(), _HASTE, scores)
         return outcomes, scores
 
 
@@ -183,7 +183,12 @@ def _passing(ranking: Ranking, plies: int, keep: Filter) -> NDArray[np.bool_]:
 
 @brief_kernel
 def _fill_scores(
-    after: Boards, outcomes: Outcomes, payoffs: Floats, bearoffs: Floats, scores: Floats
+    after: Boards,
+    outcomes: Outcomes,
+    payoffs: Floats,
+    bearoffs: Floats,
+    haste: float,
+    scores: Floats,
 ) -> None:
     for row in range(len(after)):
         equity = 0.0
@@ -191,7 +196,7 @@ def _fill_scores(
             equity += outcomes[row, outcome] * payoffs[outcome]
         theirs, mine = load_sides(after, row)
         if not has_contact(mine, theirs):
-            equity -= _HASTE * rolls_to_finish(after, row, WAITING, bearoffs)
+            equity -= haste * rolls_to_finish(after, row, WAITING, bearoffs)
         scores[row] = equity
 
 

@@ -38,7 +38,8 @@ def expectimax(play, plies, rules):
     "place",
     [position({20: 2, 8: 1, 6: 12}, {22: 1, 9: 2, 6: 12}), position({5: 1, 3: 2}, {23: 1, 2: 2})],
 )
-def test_unfiltered_search_is_plain_expectimax(place, plies, rules):
+def test_unfiltered_search_is_plain_expectimax(place, plies, rules, monkeypatch):
+    monkeypatch.setattr("bg.evaluation.search._HASTE", 0.0)  # expectimax breaks no ties
     search = Search(shipped_model().evaluator, rules, plies, root_filters=EVERYTHING)
     ranking = search.rank(place.board[None], np.array([[6, 2]], np.int8))
     expected = [expectimax(play, plies, rules) for play in place.legal_plays((6, 2), rules)]
