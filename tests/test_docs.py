@@ -33,6 +33,7 @@ def shortened(arguments):
 @every_page
 def test_commands_run(page, tmp_path):
     for line in "".join(blocks(page, "sh")).splitlines():
+        line = line.replace("make train", "gammon train quick")
         program, *arguments = shlex.split(line, comments=True) or [""]
         if program == "make":
             assert f"\n{arguments[0]}:" in (ROOT / "Makefile").read_text("utf-8")

@@ -81,7 +81,7 @@ def _text(name: object) -> str:
 
 def _exists(path: str) -> bool:
     # Unlike pathlib's, these never raise: not for an unknown ~user, nor for an overlong name.
-    return os.path.exists(user_path(path))  # noqa: PTH110
+    return bool(path) and os.path.exists(user_path(path))  # noqa: PTH110
 
 
 def names_a_class(name: str) -> bool:

@@ -42,7 +42,7 @@ def lasting_name(name: str) -> str:
     base, plies = split_plies(name.lower() if _base(name.lower()) in MENU else name)
     if base in MENU:
         plies = None if (base, plies) == ("net", 0) else plies
-    elif os.path.exists(path := user_path(base)):  # noqa: PTH110 (never raise)
+    elif base and os.path.exists(path := user_path(base)):  # noqa: PTH110 (never raise)
         base = os.path.abspath(path)  # noqa: PTH100 (unlike resolve, it keeps a link's name)
     return base if plies is None else f"{base}@{plies}"
 
