@@ -110,7 +110,7 @@ def follow_hops(turn: Turn, hops: Sequence[Hop], whole: bool = True) -> Turn:
 def _attempts(turn: Turn, hops: tuple[Hop, ...]) -> Iterator[tuple[Turn, tuple[Hop, ...]]]:
     """Every way to spend dice on the hops, as the turn reached and the hops still to make."""
     yield turn, hops
-    for following in turn.any_steps() if hops else ():
+    for following in turn.any_steps({hop.source for hop in hops}) if hops else ():
         step = following.steps[-1]
         for hop in dict.fromkeys(hops):
             if hop.source == step.source and hop.target <= step.target:

@@ -1,5 +1,6 @@
 """A turn made one step at a time, as a person makes it."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -49,13 +50,15 @@ class Turn:
         """
         return self.board.tobytes() in self.results
 
-    def any_steps(self) -> list[Self]:
+    def any_steps(self, sources: Container[int] = range(BAR + 1)) -> list[Self]:
         """The turn after each step that one die allows, even if no legal play has it."""
         turns = []
         for die in dict.fromkeys(self.dice_left):
             left = list(self.dice_left)
             left.remove(die)
             for source, board in single_steps(self.board, die).items():
+                if source not in sources:
+                    continue
                 hit = bool(board[WAITING, BAR] > self.board[WAITING, BAR])
                 steps = (*self.steps, Step(source, max(source - die, OFF), die, hit))
                 turns.append(
@@ -75,8 +78,8 @@ class Turn:
         surplus = np.flatnonzero(self.board[ON_ROLL] > goal[ON_ROLL])
         if not len(surplus):
             return self if np.array_equal(self.board, goal) else None
-        for turn in self.any_steps():
-            if turn.steps[-1].source == surplus[-1] and (route := turn.route_to(goal)):
+        for turn in self.any_steps([int(surplus[-1])]):
+            if route := turn.route_to(goal):
                 return route
         return None
 
