@@ -59,7 +59,7 @@ def main() -> None:
         rates = [(gammon("classic", games, 1), bgsage(games)) for _ in rounds]
         compare(("classic", "bgsage"), rates, 2)
     if args.only != "peer":
-        rates = [(gammon("quick", 2 * games, 2), gammon("quick", 2 * games, 1)) for _ in rounds]
+        rates = [(gammon("quick", 3 * games, 2), gammon("quick", 3 * games, 1)) for _ in rounds]
         compare(("quick on two workers", "on one"), rates, 1.7)
 
 

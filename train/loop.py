@@ -26,7 +26,7 @@ CHECKPOINT_SECONDS = 30.0
 ROWS_A_STAGE = 100  # in metrics.jsonl
 _SMALLEST_ROUND = 16
 # In games. Smaller jobs would waste time in Python, and larger ones memory.
-_SMALLEST_JOB, _LARGEST_JOB = {"sampled": 128, "exact": 32}, 1024
+_SMALLEST_JOB, _LARGEST_JOB = {"sampled": 256, "exact": 32}, 1024
 
 
 @dataclasses.dataclass
