@@ -60,6 +60,8 @@ def play(
                 sys.stdin.reconfigure(errors="replace")
             PlainGame(session, settings, sys.stdin or io.StringIO(), sys.stdout).run()
         else:
+            # A hint takes two frames, and at Textual's 60 a second they would be seen to lag.
+            os.environ.setdefault("TEXTUAL_FPS", "240")
             from bg.tui.app import GammonApp
 
             app = GammonApp(setup, settings, session, notices)

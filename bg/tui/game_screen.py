@@ -31,6 +31,7 @@ from bg.tui.widgets import BoardView, PlayInput
 
 Result = TypeVar("Result")
 
+_PATIENCE = 0.02  # seconds, after which a key press must show something
 _ARROWS = ("left", "right", "up", "down")
 _COMMANDS = {key: f"steer('{key}')" for key in _ARROWS} | {
     "space": "point",
@@ -258,12 +259,19 @@ class GameScreen(Screen[None]):
     async def _give_hint(self) -> None:
         session = self.session
         turn = session.game.position, session.dice, session.rules
-        if hints := await self._ask_coach(functools.partial(coach.hints, *turn)):
+        # The first hint waits for the network to load, and perhaps to compile.
+        waiting = Content("Looking for the best plays...")
+        notice = self.set_timer(_PATIENCE, functools.partial(self.table.say, waiting))
+        try:
+            hints = await self._ask_coach(functools.partial(coach.hints, *turn))
+        finally:
+            notice.stop()
+        if hints:
             session.note_hint()
             self.table.remark.display = False
             self._hints.show(hints)
             self._hints.display = True
-            self._show()
+        self._show()
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if self._hints.display:

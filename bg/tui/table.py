@@ -3,7 +3,7 @@
 import textwrap
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Static
 
@@ -12,7 +12,7 @@ from bg.tui import painter, wording
 from bg.tui.scene import FAR, NEAR, Layout, Scene
 from bg.tui.session import YOU, Session
 from bg.tui.settings import Settings
-from bg.tui.widgets import BoardView, HintList, Line, PlayInput, button, keyed
+from bg.tui.widgets import BoardView, HintList, Line, PlayInput, Scroller, button, keyed
 
 _SIDE_WIDTHS = 21, 34  # the least and the most
 _OTHER_ROWS = 6  # two players, a message of two rows, the play and the buttons
@@ -26,7 +26,7 @@ class Table(Vertical):
         self.typed, self._settings = typed, settings
         self.board, self.hints = BoardView(), HintList()
         self.remark, self._play_list = Static(id="remark", markup=False), Static()
-        self.plays = VerticalScroll(self._play_list, id="plays", can_focus=False)
+        self.plays = Scroller(self._play_list, id="plays")
         self.plays.border_title, self.remark.border_title = "Plays", "Tutor"
         self._players = Line("near"), Line("far")
         self._bar, self._message = Line("bar"), Line("message")
@@ -67,8 +67,11 @@ class Table(Vertical):
         self.board.show(scene)
         for side, line in enumerate(self._players):
             line.show(self._player(session, scene, side))
-        self._message.show(message)
+        self.say(message)
         self._done.set_class(session.awaits_person and session.turn.is_complete, "ready")
+
+    def say(self, message: Content) -> None:
+        self._message.show(message)
 
     def show_chances(self, yours: float) -> None:
         """The bar begins with the near side's share."""

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from rich.segment import Segment
 from textual import events
+from textual.containers import VerticalScroll
 from textual.content import Content
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.message import Message
+from textual.reactive import Reactive
 from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Button, Input, OptionList, Static
@@ -77,6 +79,15 @@ class Line(Static):
     def show(self, content: Content) -> None:
         if not (isinstance(self.content, Content) and self.content.is_same(content)):
             self.update(content, layout=False)
+
+
+class Scroller(VerticalScroll, can_focus=False):
+    """Keeps its last lines in view when a neighbour, such as a hint, takes some of its room."""
+
+    virtual_size = Reactive(Size(0, 0), layout=False)  # or the screen is laid out a second time
+
+    def on_resize(self) -> None:
+        self.scroll_end(animate=False, immediate=True)
 
 
 def button(label: str | Content, id: str, action: str = "") -> Button:

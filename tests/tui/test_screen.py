@@ -11,7 +11,7 @@ from textual import pilot as textual_pilot
 
 from bg.engine.board import BAR, OFF
 from bg.players.base import Player
-from bg.tui import lobby, profiles, saves
+from bg.tui import coach, lobby, profiles, saves
 from bg.tui.app import GammonApp
 from bg.tui.dialogs import EndScreen
 from bg.tui.game_screen import GameScreen
@@ -246,6 +246,39 @@ async def test_hint_tutor_and_chances():
         await user.types("8/7 8/5")
         await user.sees("8/5 6/5 was better")
     assert Settings.load() == Settings(tutor=True, chances=True)
+
+
+@driven
+async def test_a_slow_hint_says_so_and_can_be_called_off(monkeypatch):
+    ready, hints = threading.Event(), coach.hints
+    monkeypatch.setattr(coach, "hints", lambda *turn: ready.wait(30) and hints(*turn))
+    async with playing(three_one(opponent="easy")) as user:
+        await user.press("h")
+        await user.sees("Looking for the best plays")
+        await user.press("escape")
+        await user.sees("Pick a checker", "a win earns 10")
+        await user.press("h")
+        await user.sees("Looking for the best plays")
+        ready.set()
+        await user.sees("▸8/5 6/5", "puts a hint on the board", "unranked")
+
+
+@driven
+async def test_a_long_list_of_plays_follows_the_game_and_scrolls():
+    session = play_on(new_game("normal"), lambda session: len(session.game.moves) > 24)
+    async with playing(session) as user:
+        plays = user.app.screen.table.plays
+        await user.until(lambda: plays.scroll_y == plays.max_scroll_y > 0)
+        height, end = plays.size.height, plays.scroll_y
+        await user.press("h")
+        await user.sees("Hint: win, gammon")
+        await user.until(lambda: plays.scroll_y == plays.max_scroll_y > end)
+        await user.press("escape")
+        await user.until(lambda: plays.size.height == height)
+        await user.types(str(sound_play(session)))
+        await user.until(lambda: plays.scroll_y == plays.max_scroll_y > end)
+        await user.press("pageup", "pageup")
+        await user.until(lambda: plays.scroll_y == 0)
 
 
 @driven
