@@ -14,6 +14,7 @@ from bg.train.config import Stage
 # Each step sends a singular value s to a*s + b*s^3 + c*s^5. Together these three minimax fits take
 # everything from 0.008 to 1 into 0.64 to 1.36, at three fifths of the cost of the usual five steps.
 _NEWTON_SCHULZ = ((7.574, -20.892, 14.758), (3.867, -3.053, 0.627), (2.831, -2.044, 0.433))
+_NARROW = 96  # up to this width, a product in bfloat16 takes longer to set up than to do in float32
 
 
 class Muon(Optimizer):
@@ -41,6 +42,7 @@ class Muon(Optimizer):
 def orthogonalised(matrix: Tensor, dtype: torch.dtype) -> Tensor:
     """Push every singular value towards one, by Newton-Schulz steps."""
     tall = matrix.shape[0] > matrix.shape[1]
+    dtype = dtype if min(matrix.shape) > _NARROW else torch.float32
     x: Tensor = (matrix / matrix.norm().clamp(min=1e-12)).to(dtype)
     x = x.T if tall else x
     for a, b, c in _NEWTON_SCHULZ:
