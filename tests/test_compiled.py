@@ -2,7 +2,12 @@ import os
 import subprocess
 import sys
 
-from bg.compiled import jit
+import numba
+import numpy as np
+import pytest
+
+from bg.compiled import jit, vectors
+from bg.compiled.vectors import blend, blend_order, load, store
 
 ROLL = "from bg.engine.dice import *; print(roll(game_keys(1, [0]), 1))"
 
@@ -33,3 +38,18 @@ def test_an_edit_to_an_imported_file_changes_the_cache_key(tmp_path, monkeypatch
         jit.fingerprint.cache_clear()
         keys.add(jit.fingerprint(tmp_path / "user.py"))
     assert len(keys) == 2
+
+
+@pytest.mark.parametrize("portable", [False, True])
+def test_blend_is_exact_by_x86s_instruction_and_without_it(portable, monkeypatch):
+    if portable:
+        monkeypatch.setattr(vectors, "_IS_X86", False)
+
+    @numba.njit
+    def blended(rows, factors, result):
+        store(result, 0, blend(load(rows, 0, 64), load(rows, 64, 64), load(factors, 0, 2)))
+
+    rows = np.random.default_rng(1).integers(-32_000, 32_000, (2, 64), np.int16)
+    factors, result = np.array([31_000, -700], np.int16), np.empty(64, np.int32)
+    blended(rows, factors, result)
+    assert (result == (factors.astype(int) @ rows)[blend_order(64)]).all()

@@ -7,6 +7,7 @@ the CPU has: AVX-512, AVX2, SSE2 or NEON. Nothing here knows about backgammon.
 
 import operator
 import platform
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numba
@@ -22,11 +23,17 @@ Vector: TypeAlias = Any
 
 _chosen = numba.config.CPU_FEATURES
 _FEATURES = (get_host_cpu_features() if _chosen is None else _chosen).split(",")
-HAS_FLOAT16 = "+f16c" in _FEATURES or platform.machine().lower() in ("arm64", "aarch64")
-HAS_AVX512 = "+avx512f" in _FEATURES
+HAS_AVX512 = "+avx512bw" in _FEATURES
+_IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
 CACHE_LINE = 64
 
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
+# x86's instruction for `blend`, and the lanes that it gives.
+_BLEND, _BLEND_LANES = (
+    ("avx512.pmaddw.d.512", 16) if HAS_AVX512
+    else ("avx2.pmadd.wd", 8) if "+avx2" in _FEATURES
+    else ("sse2.pmadd.wd", 4)
+)  # fmt: skip
 
 
 def aligned_zeros(size: int, dtype: DTypeLike) -> NDArray[Any]:
@@ -68,22 +75,22 @@ def _as_vector(context: Any, builder: Any, value: Any, given: Any, kind: _Vector
     return builder.shuffle_vector(first, empty, ir.VectorType(_I32, kind.width)(None))
 
 
+def _pick(builder: Any, lanes: Sequence[int], *vectors: Any) -> Any:
+    """These lanes of one vector, or of two laid end to end."""
+    chosen = ir.VectorType(_I32, len(lanes))(list(lanes))
+    return builder.shuffle_vector(vectors[0], vectors[-1], chosen)
+
+
 @intrinsic(prefer_literal=True)
 def load(_: Any, array: Any, start: Any, width: Any) -> Any:
-    """`array.flat[start : start + width]`, for a constant width.
-
-    numba has no float16, so uint16 stands for it and loads as float32.
-    """
+    """`array.flat[start : start + width]`, for a constant width."""
     if not isinstance(width, types.IntegerLiteral) or array.layout != "C":
         return None
-    half = array.dtype == types.uint16
-    kind = _VectorType(types.float32 if half else array.dtype, width.literal_value)
+    kind = _VectorType(array.dtype, width.literal_value)
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        result = context.get_value_type(kind)
-        stored = ir.VectorType(ir.HalfType(), kind.width) if half else result
-        value = builder.load(_address(context, builder, array, args[0], args[1], stored), align=1)
-        return builder.fpext(value, result) if half else value
+        address = _address(context, builder, array, args[0], args[1], context.get_value_type(kind))
+        return builder.load(address, align=1)
 
     return kind(array, types.int64, width), emit
 
@@ -103,14 +110,73 @@ def store(_: Any, array: Any, start: Any, vector: Any) -> Any:
 
 @intrinsic
 def convert(_: Any, vector: Any, dtype: Any) -> Any:
-    """Non-negative integer lanes as wider integers or as floats."""
+    """Integer lanes as wider integers or as floats, or float lanes cut to integers."""
     kind = _VectorType(dtype.instance_type, vector.width)
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        widen = builder.uitofp if kind.is_float else builder.zext
-        return widen(args[0], context.get_value_type(kind))
+        if vector.is_float:
+            change = builder.fptosi
+        elif kind.is_float:
+            change = builder.sitofp
+        else:
+            change = builder.sext if vector.lane.signed else builder.zext
+        return change(args[0], context.get_value_type(kind))
 
     return kind(vector, dtype), emit
+
+
+def blend_order(width: int) -> NDArray[np.int64]:
+    """The input lane that each lane of a `blend` comes from. x86 interleaves 8 lanes at a time."""
+    lanes = np.arange(width)
+    if not _IS_X86 or width == _BLEND_LANES:
+        return lanes
+    return lanes.reshape(-1, _BLEND_LANES // 4, 2, 4).swapaxes(1, 2).ravel()
+
+
+@intrinsic
+def blend(_: Any, first: Any, second: Any, factors: Any) -> Any:
+    """`first * factors[0] + second * factors[1]`, from int16 lanes to int32 in `blend_order`.
+
+    x86 does both products and the sum in one instruction, once the two vectors are interleaved.
+    """
+    width = first.width
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        if not _IS_X86:
+            wide = ir.VectorType(_I32, width)
+            a, b, by_a, by_b = (
+                builder.sext(value, wide)
+                for value in (*args[:2], *(_pick(builder, [i] * width, args[2]) for i in (0, 1)))
+            )
+            return builder.add(builder.mul(a, by_a), builder.mul(b, by_b))
+        repeated = _pick(builder, [0, 1] * _BLEND_LANES, args[2])
+        kind = ir.FunctionType(ir.VectorType(_I32, _BLEND_LANES), [repeated.type] * 2)
+        instruction = cgutils.get_or_insert_function(builder.module, kind, f"llvm.x86.{_BLEND}")
+        pairs = blend_order(width)[:, None] + np.array([0, width])
+        parts = [
+            builder.call(instruction, [_pick(builder, lanes, *args[:2]), repeated])
+            for lanes in pairs.reshape(-1, 2 * _BLEND_LANES).tolist()
+        ]
+        while len(parts) > 1:
+            both = range(2 * parts[0].type.count)
+            parts = [_pick(builder, both, *parts[i : i + 2]) for i in range(0, len(parts), 2)]
+        return parts[0]
+
+    return _VectorType(types.int32, width)(first, second, factors), emit
+
+
+@intrinsic
+def take(_: Any, vector: Any, lanes: Any) -> Any:
+    """`vector[lanes]`, for as many lanes as the vector has."""
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        result = args[0]
+        for lane in map(_I32, range(vector.width)):  # LLVM sees one shuffle in this
+            value = builder.extract_element(args[0], builder.extract_element(args[1], lane))
+            result = builder.insert_element(result, value, lane)
+        return result
+
+    return vector(vector, lanes), emit
 
 
 @intrinsic
@@ -143,8 +209,7 @@ def total(_: Any, vector: Any) -> Any:
         add = builder.fadd if vector.is_float else builder.add
         value, width = args[0], vector.width
         while width := width // 2:
-            halves = [ir.VectorType(_I32, width)(list(range(i, i + width))) for i in (0, width)]
-            value = add(*(builder.shuffle_vector(value, value, half) for half in halves))
+            value = add(*(_pick(builder, range(i, i + width), value) for i in (0, width)))
         return builder.extract_element(value, _I32(0))
 
     return vector.lane(vector), emit

@@ -3,4 +3,4 @@
 MAX_WIDTH = 2048
 MAX_HIDDEN_LAYERS = 8
 MAX_MODEL_BYTES = 200_000_000
-MAX_WEIGHT = 60_000  # the kernel holds weights as float16
+MAX_WEIGHT = 60_000  # far above any that trains well, so a larger one means damage

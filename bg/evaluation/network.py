@@ -4,10 +4,13 @@ Most inputs and activations are zero, so a layer is a sum of some of its weight 
 a batch are mostly plays of one roll, and so nearly alike, which pays twice. They go through four
 at a time and share each row that is fetched. And the first layer is not summed afresh, but updated
 from the board before them.
+
+Rows are summed as 16-bit whole numbers, which a CPU multiplies twice as fast as floats. Such sums
+are exact, so a board gets the same bits whatever its neighbours are.
 """
 
+import math
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -17,13 +20,15 @@ from bg.compiled.bits import count_bits
 from bg.compiled.jit import inline, kernel
 from bg.compiled.vectors import (
     HAS_AVX512,
-    HAS_FLOAT16,
     Vector,
     aligned_zeros,
     bits,
+    blend,
+    blend_order,
     convert,
     load,
     store,
+    take,
     total,
     where,
 )
@@ -32,7 +37,7 @@ from bg.evaluation.features import ROW_SIZE, Counts, Encoding, write_counts
 from bg.evaluation.outcomes import OUTCOMES, WIN, Evaluator, Outcomes, empty_outcomes, possible_mask
 
 Floats: TypeAlias = NDArray[np.float32]
-Active: TypeAlias = NDArray[np.int16]  # the inputs of a layer that are not zero
+Shorts: TypeAlias = NDArray[np.int16]
 Activation: TypeAlias = Literal["relu2", "relu", "sigmoid"]
 ACTIVATIONS: tuple[Activation, ...] = ("relu2", "relu", "sigmoid")
 _RELU2, _RELU, _SIGMOID = range(len(ACTIVATIONS))
@@ -41,11 +46,14 @@ _GROUP = 4  # boards that go through together
 _NARROW = 16  # layers are padded to a multiple of this
 _WIDE = 64 if HAS_AVX512 else _NARROW  # columns for which a group's sums fit in the registers
 _BLOCK = 32  # boards encoded at a time, few enough to stay in the first-level cache
-# With the first layer on this grid and whole-number inputs, its sums are exact in float32.
-# So updating from the board before gives the same bits as starting afresh.
-_GRID = 2.0**-18
+# A unit's weights, and a layer's inputs, are scaled to this length as vectors. Then each number
+# fits in 16 bits, and no sum of their products can overflow 32.
+_LENGTH = 32_000
+_ONE = 127  # what a first-layer input of one becomes; a count of 255 must still fit
+_TINY = np.float32(1e-24)  # added to a squared length, so that it is never zero
 # Row b lists the set bits of the byte b.
 _SET_BITS = np.array([sorted(range(8), key=lambda i: ~b >> i & 1) for b in range(256)], np.int16)
+_ZEROS = np.zeros(_NARROW, np.float32)
 _OUTCOME_BITS = (1 << np.arange(_NARROW)).astype(np.int32)
 
 
@@ -54,45 +62,78 @@ class Layer(NamedTuple):
     bias: Floats
 
 
+class _Packed(NamedTuple):
+    """A network as the kernel reads it. Arrays hold layer after layer."""
+
+    extended: bool
+    activation: int
+    widths: Indices  # of the inputs and of each layer, with padding
+    boosts: Shorts  # by input: turns its count into a whole number on the scale of _ONE
+    weights: Shorts  # in strips, each with a row for every input of its layer
+    steps: Floats  # by unit: what a weight of 1 stands for
+    biases: Floats
+
+
+class _Group(NamedTuple):
+    """Room to work on a group of boards, with a row for each where they differ."""
+
+    sums: NDArray[np.int32]  # of every layer
+    values: Floats  # one layer's activations
+    inputs: Shorts  # the same as whole numbers
+    steps: Floats  # what an input of 1 stands for
+    active: Shorts  # the inputs that are not zero, for any board
+    factors: Shorts  # each board's values of those
+
+
 class Network(Evaluator):
     def __init__(self, encoding: Encoding, activation: Activation, layers: Sequence[Layer]) -> None:
         self.encoding = encoding
-        self._activation = ACTIVATIONS.index(activation)
-        first = Layer(layers[0].weight * encoding.scales, layers[0].bias)
-        layers = [Layer(*(np.rint(array / _GRID) * _GRID for array in first)), *layers[1:]]
-        widths = [ROW_SIZE, *(-(-len(layer.bias) // _NARROW) * _NARROW for layer in layers)]
-        self._widths, self._widest = np.array(widths, np.int64), max(widths)
-        self._weights, self._biases = _pack(layers, widths)
+        self._packed = _pack(encoding, activation, layers)
+        self._widest = int(self._packed.widths.max())
 
     def estimate(self, boards: Boards) -> Outcomes:
-        outcomes = empty_outcomes(len(boards))
-        counts = np.zeros((_BLOCK + 1, ROW_SIZE), np.uint8)
-        sums = aligned_zeros(_GROUP * len(self._biases), np.float32).reshape(_GROUP, -1)
-        values = aligned_zeros(_GROUP * self._widest, np.float32).reshape(_GROUP, -1)
-        _evaluate(
-            boards, self.encoding.extended, self._weights, self._biases, self._widths,
-            self._activation, counts, sums, values, np.empty(self._widest, np.int16), outcomes,
-        )  # fmt: skip
+        outcomes, shape = empty_outcomes(len(boards)), (_GROUP, self._widest + _NARROW)
+        group = _Group(
+            sums=np.zeros((_GROUP, len(self._packed.biases)), np.int32),
+            values=np.empty(shape, np.float32),
+            inputs=np.empty(shape, np.int16),
+            steps=np.empty(_GROUP, np.float32),
+            active=np.empty(shape[1], np.int16),
+            factors=np.empty(shape, np.int16),
+        )
+        _evaluate(boards, self._packed, group, np.zeros((_BLOCK + 1, ROW_SIZE), np.uint8), outcomes)
         return outcomes
 
 
-def _pack(layers: Sequence[Layer], widths: Sequence[int]) -> tuple[NDArray[Any], Floats]:
-    """All weights in one array, a row for each input, and all biases in another.
+def _pack(encoding: Encoding, activation: Activation, layers: Sequence[Layer]) -> _Packed:
+    boosts = np.ceil(encoding.scales * _ONE).astype(np.int16)
+    first = Layer(layers[0].weight * (encoding.scales / boosts).astype(np.float32), layers[0].bias)
+    strips, steps, biases = [], [], []
+    for weight, bias in (first, *layers[1:]):
+        step = np.sqrt(np.square(weight).sum(axis=1) + _TINY) / _LENGTH
+        strips += _strips(_padded(np.rint(weight.T / step).astype(np.int16)))
+        steps.append(_padded(step))
+        biases.append(_padded(bias))
+    weights = aligned_zeros(sum(strip.size for strip in strips), np.int16)
+    np.concatenate(strips, axis=None, out=weights)
+    widths = np.array([len(_padded(boosts)), *map(len, biases)], np.int64)
+    return _Packed(
+        encoding.extended, ACTIVATIONS.index(activation), widths, _padded(boosts), weights,
+        np.concatenate(steps, dtype=np.float32), np.concatenate(biases, dtype=np.float32),
+    )  # fmt: skip
 
-    The kernel waits on the cache more than on arithmetic, so weights are float16. A CPU that cannot
-    read those gets the same rounded values as float32.
-    """
-    shapes = list(pairwise(widths))
-    size = sum(rows * columns for rows, columns in shapes)
-    weights = aligned_zeros(size, np.float16 if HAS_FLOAT16 else np.float32)
-    biases = aligned_zeros(sum(widths[1:]), np.float32)
-    start = first_bias = 0
-    for (weight, bias), (rows, columns) in zip(layers, shapes, strict=True):
-        matrix = weights[start : start + rows * columns].reshape(rows, columns)
-        matrix[: weight.shape[1], : len(bias)] = weight.astype(np.float16).T
-        biases[first_bias : first_bias + len(bias)] = bias
-        start, first_bias = start + rows * columns, first_bias + columns
-    return weights.view(np.uint16) if HAS_FLOAT16 else weights, biases
+
+def _padded(array: NDArray[Any]) -> NDArray[Any]:
+    padded = np.zeros([size + -size % _NARROW for size in array.shape], array.dtype)
+    padded[tuple(map(slice, array.shape))] = array
+    return padded
+
+
+def _strips(matrix: Shorts) -> list[Shorts]:
+    """The runs of columns that the kernel sums in one go. Each lies together, for the cache."""
+    width = matrix.shape[1]
+    edges = [*range(_WIDE, width, _WIDE), *range(width - width % _WIDE + _NARROW, width, _NARROW)]
+    return [strip[:, blend_order(strip.shape[1]).argsort()] for strip in np.hsplit(matrix, edges)]
 
 
 @inline
@@ -106,44 +147,63 @@ def _exp(x: Vector) -> Vector:
 
 
 @inline
-def _list_bits(mask: int, first: int, active: Active, count: int) -> int:
-    """Append the indices of a mask's set bits, by table: a loop over them would mispredict."""
-    for shift in range(0, _NARROW, 8):
-        byte = mask >> shift & 0xFF
-        store(active, count, load(_SET_BITS, 8 * byte, 8) + (first + shift))
-        count += count_bits(byte)
-    return count
+def _write_changes(counts: Counts, row: int, boosts: Shorts, group: _Group) -> None:
+    """The first layer's inputs: how each of the group differs from the row before them all."""
+    for board in range(_GROUP):
+        group.steps[board] = 1
+        for first in range(0, len(boosts), _NARROW):
+            before = convert(load(counts, (row - 1) * ROW_SIZE + first, _NARROW), np.int16)
+            now = convert(load(counts, (row + board) * ROW_SIZE + first, _NARROW), np.int16)
+            change = (now - before) * load(boosts, first, _NARROW)
+            store(group.inputs, board * group.inputs.shape[1] + first, change)
 
 
 @inline
-def _list_changes(counts: Counts, row: int, values: Floats, active: Active) -> int:
-    """List the inputs in which any of the group differs from the row before it, and by how much."""
-    count = 0
-    for first in range(0, ROW_SIZE, _NARROW):
-        before = convert(load(counts, (row - 1) * ROW_SIZE + first, _NARROW), np.float32)
-        changed = 0
-        for board in range(_GROUP):
-            now = convert(load(counts, (row + board) * ROW_SIZE + first, _NARROW), np.float32)
-            store(values, board * values.shape[1] + first, now - before)
-            changed |= bits(now != before)
-        count = _list_bits(changed, first, active, count)
-    return count
+def _weighted_sums(net: _Packed, group: _Group, board: int, unit: int) -> Vector:
+    """From whole numbers back to what they stand for, for _NARROW units."""
+    sums = convert(load(group.sums, board * group.sums.shape[1] + unit, _NARROW), np.float32)
+    steps = load(net.steps, unit, _NARROW) * group.steps[board]
+    return sums * steps + load(net.biases, unit, _NARROW)
 
 
 @inline
-def _activate(
-    sums: Floats, start: int, width: int, activation: int, values: Floats, active: Active
-) -> int:
-    """List the units that fire for any of the group, and their values."""
-    count = 0
-    for first in range(0, width, _NARROW):
-        fired = 0
-        for board in range(_GROUP):
-            x = load(sums, board * sums.shape[1] + start + first, _NARROW)
-            x = 1.0 / (1.0 + _exp(0.0 - x)) if activation == _SIGMOID else where(x > 0.0, x, 0.0)
-            store(values, board * values.shape[1] + first, x * x if activation == _RELU2 else x)
-            fired |= bits(x > 0.0)
-        count = _list_bits(fired, first, active, count)
+def _activate(net: _Packed, group: _Group, start: int, width: int) -> None:
+    """Turn the sums of one layer into the inputs of the next."""
+    stride = group.inputs.shape[1]
+    for board in range(_GROUP):
+        squares = load(_ZEROS, 0, _NARROW)
+        for first in range(0, width, _NARROW):
+            x = _weighted_sums(net, group, board, start + first)
+            if net.activation == _SIGMOID:
+                x = 1.0 / (1.0 + _exp(0.0 - x))
+            x = where(x > 0.0, x * x if net.activation == _RELU2 else x, 0.0)
+            store(group.values, board * stride + first, x)
+            squares += x * x
+        group.steps[board] = math.sqrt(total(squares) + _TINY) * np.float32(1 / _LENGTH)
+    for board in range(_GROUP):
+        scale = np.float32(1) / group.steps[board]
+        for index in range(board * stride, board * stride + width, _NARROW):
+            whole = convert(load(group.values, index, _NARROW) * scale + 0.5, np.int16)
+            store(group.inputs, index, whole)
+
+
+@inline
+def _list_active(group: _Group, width: int) -> int:
+    """List the inputs that any of the group has. By table, since a loop would mispredict."""
+    count, stride = 0, group.inputs.shape[1]
+    for first in range(0, width, 8):
+        a, b = load(group.inputs, first, 8), load(group.inputs, first + stride, 8)
+        c, d = load(group.inputs, first + 2 * stride, 8), load(group.inputs, first + 3 * stride, 8)
+        mask = bits(a | b | c | d != 0)
+        lanes = load(_SET_BITS, 8 * mask, 8)
+        store(group.active, count, lanes + first)
+        for board, inputs in enumerate((a, b, c, d)):
+            store(group.factors, board * stride + count, take(inputs, lanes))
+        count += count_bits(mask)
+    # Rows are added in pairs, so an odd one out gets a partner that counts for nothing.
+    group.active[count] = 0
+    for board in range(_GROUP):
+        group.factors[board, count] = 0
     return count
 
 
@@ -152,18 +212,21 @@ def _row_adder(lanes: int) -> Callable[..., int]:
 
     @inline
     def add_rows(
-        matrix: NDArray[Any], width: int, column: int, values: Floats, active: Active,
-        base: Floats, sums: Floats, start: int,
-    ) -> int:  # fmt: skip
+        matrix: Shorts, rows: int, width: int, column: int, group: _Group, count: int, start: int
+    ) -> int:
+        sums, factors, stride = group.sums, group.factors, group.factors.shape[1]
         while column + lanes <= width:
-            a = b = c = d = load(base, start + column, lanes)
-            for index in range(len(active)):
-                row = np.uint16(active[index])  # unsigned, to skip the check for a negative index
-                weights = load(matrix, row * width + column, lanes)
-                a += weights * values[0, row]
-                b += weights * values[1, row]
-                c += weights * values[2, row]
-                d += weights * values[3, row]
+            # The first layer goes on from the last board of the group before.
+            before = load(sums, (_GROUP - 1) * sums.shape[1] + start + column, lanes)
+            a = b = c = d = before if start == 0 else before * 0
+            for index in range(0, count, 2):
+                pair = np.uint32(index)  # unsigned, to skip the check for a negative index
+                first = load(matrix, column * rows + group.active[pair] * lanes, lanes)
+                second = load(matrix, column * rows + group.active[pair + 1] * lanes, lanes)
+                a += blend(first, second, load(factors, index, 2))
+                b += blend(first, second, load(factors, index + stride, 2))
+                c += blend(first, second, load(factors, index + 2 * stride, 2))
+                d += blend(first, second, load(factors, index + 3 * stride, 2))
             for board, result in enumerate((a, b, c, d)):
                 store(sums, board * sums.shape[1] + start + column, result)
             column += lanes
@@ -190,31 +253,25 @@ def _write_softmax(logits: Floats, possible: int, outcomes: Outcomes, row: int) 
 
 @kernel
 def _evaluate(
-    boards: Boards, extended: bool, weights: NDArray[Any], biases: Floats, widths: Indices,
-    activation: int, counts: Counts, sums: Floats, values: Floats, active: Active,
-    outcomes: Outcomes,
-) -> None:  # fmt: skip
-    """A row of `sums` has one board's units, layer after layer.
-
-    Row 0 of `counts` is the board before a block. A last, short group fills up with stale rows.
-    """
-    for unit in range(widths[1]):
-        sums[-1, unit] = biases[unit]
+    boards: Boards, net: _Packed, group: _Group, counts: Counts, outcomes: Outcomes
+) -> None:
+    """Row 0 of `counts` is the board before a block. A last, short group fills with stale rows."""
     for row in range(0, len(boards), _GROUP):
         if row % _BLOCK == 0:
             for index in range(ROW_SIZE):
                 counts[0, index] = counts[_BLOCK, index]
-            write_counts(boards[row : row + _BLOCK], extended, counts[1:])
-        count = _list_changes(counts, row % _BLOCK + 1, values, active)
+            write_counts(boards[row : row + _BLOCK], net.extended, counts[1:])
+        _write_changes(counts, row % _BLOCK + 1, net.boosts, group)
         offset = start = 0
-        for layer in range(1, len(widths)):
-            matrix, width, rows = weights[offset:], widths[layer], active[:count]
-            base = sums[-1] if layer == 1 else biases
-            column = _add_wide(matrix, width, 0, values, rows, base, sums, start)
-            _add_narrow(matrix, width, column, values, rows, base, sums, start)
-            if layer < len(widths) - 1:
-                count = _activate(sums, start, width, activation, values, active)
-                offset, start = offset + widths[layer - 1] * width, start + width
+        for layer in range(1, len(net.widths)):
+            matrix, rows, width = net.weights[offset:], net.widths[layer - 1], net.widths[layer]
+            count = _list_active(group, rows)
+            column = _add_wide(matrix, rows, width, 0, group, count, start)
+            _add_narrow(matrix, rows, width, column, group, count, start)
+            if layer < len(net.widths) - 1:
+                _activate(net, group, start, width)
+                offset, start = offset + rows * width, start + width
         for board in range(min(_GROUP, len(boards) - row)):
+            store(group.values, 0, _weighted_sums(net, group, board, start))
             possible = possible_mask(boards, row + board)
-            _write_softmax(sums[board, start:], possible, outcomes, row + board)
+            _write_softmax(group.values[0], possible, outcomes, row + board)

@@ -10,7 +10,7 @@ from bg.evaluation.pruner import TEMPERATURE, Filter
 from bg.train.hardware import choose_hardware
 from bg.train.network import _SquaredRelu, grown_net, new_net
 from bg.train.optimisers import orthogonalised
-from tests.helpers import played_turns, shipped_model
+from tests.helpers import played_turns, position, shipped_model
 
 
 def torch_outcomes(net, boards):
@@ -28,6 +28,7 @@ def torch_outcomes(net, boards):
         (EXTENDED, [256, 128, 64], "relu2"),
         (EXTENDED, [1], "relu"),
         (RAW, [209, 7, 600], "relu"),
+        (RAW, [48, 96], "relu2"),
     ],
 )
 def test_the_engine_gives_torchs_answers(encoding, hidden, activation):
@@ -43,7 +44,20 @@ def test_the_engine_gives_torchs_answers(encoding, hidden, activation):
 def test_the_engine_gives_torchs_answers_for_the_shipped_network():
     boards, _ = played_turns()
     expected = torch_outcomes(grown_net(shipped_model(), [], seed=1), boards)
-    np.testing.assert_allclose(shipped_model().network.estimate(boards), expected, atol=3e-3)
+    np.testing.assert_allclose(shipped_model().network.estimate(boards), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("weight", [0, 1e-20, 1, -1, 50_000])
+def test_the_largest_sums_do_not_overflow_and_the_smallest_do_not_divide_by_zero(weight):
+    """With all weights and all activations alike, a sum is as large as it can be."""
+    stacked = [position({24: 15}, {24: 15}).board, position({25: 15}, {1: 1}).board]
+    boards = np.concatenate([played_turns()[0][:50], stacked])
+    net = new_net(EXTENDED, [2048, 16], "relu", False, seed=1)
+    with torch.no_grad():
+        net.layers[0].weight[:], net.layers[0].bias[:] = weight, 0
+        net.layers[1].weight[:] = 1 / (2048 * 50 * max(weight, 1))
+    expected = torch_outcomes(net, boards)
+    np.testing.assert_allclose(net.export().network.estimate(boards), expected, atol=1e-3)
 
 
 def test_updating_from_the_board_before_gives_the_same_bits_in_any_order():
