@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: train install test test-kernels lint
+.PHONY: train install test test-kernels test-avx2 test-generic lint
 
 train: .venv/.product
 	$(BIN)/gammon train quick
@@ -22,9 +22,11 @@ test: install
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 # The compiled code again: as older CPUs get it, and with every array index checked.
-KERNEL_TESTS := tests/engine/test_moves.py tests/evaluation tests/train/test_network.py tests/train/test_targets.py tests/players/test_bots.py
-test-kernels: install
+KERNEL_TESTS := tests/test_compiled.py tests/engine/test_moves.py tests/evaluation tests/train/test_network.py tests/train/test_targets.py tests/players/test_bots.py
+test-kernels: test-avx2 test-generic
+test-avx2: install
 	$(BIN)/python -m benchmarks.cpus avx2 $(BIN)/python -m pytest -q $(KERNEL_TESTS)
+test-generic: install
 	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m benchmarks.cpus generic $(BIN)/python -m pytest -q $(KERNEL_TESTS)
 
 # mypy does not follow the package mapping in pyproject.toml, so it gets the same layout as links.

@@ -30,6 +30,7 @@ def cpu_minutes(name: str) -> float | None:
 
 def plot(points: list[Point], opponent: str, path: Path) -> None:
     from matplotlib.figure import Figure
+    from matplotlib.ticker import LogLocator
 
     figure = Figure(figsize=(6.4, 3.6), layout="constrained")
     axes = figure.subplots()
@@ -39,8 +40,10 @@ def plot(points: list[Point], opponent: str, path: Path) -> None:
             mean = result.points_per_game
             axes.errorbar(minutes, mean, result.ci95[1] - mean, fmt="o", capsize=3, label=name)
     axes.set(xscale="log", xlabel="CPU-minutes of training", ylabel=f"points a game v {opponent}")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.xaxis.set_major_formatter("{x:g}")
-    axes.grid(alpha=0.3, which="both")
+    axes.minorticks_off()
+    axes.grid(alpha=0.3)
     axes.legend(loc="lower right")
     figure.savefig(path, dpi=120)
 
