@@ -72,7 +72,7 @@ def _as_vector(context: Any, builder: Any, value: Any, given: Any, kind: _Vector
         return value
     empty = context.get_value_type(kind)(ir.Undefined)
     first = builder.insert_element(empty, context.cast(builder, value, given, kind.lane), _I32(0))
-    return builder.shuffle_vector(first, empty, ir.VectorType(_I32, kind.width)(None))
+    return _pick(builder, [0] * kind.width, first)
 
 
 def _pick(builder: Any, lanes: Sequence[int], *vectors: Any) -> Any:
@@ -143,12 +143,12 @@ def blend(_: Any, first: Any, second: Any, factors: Any) -> Any:
 
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
         if not _IS_X86:
-            wide = ir.VectorType(_I32, width)
-            a, b, by_a, by_b = (
-                builder.sext(value, wide)
-                for value in (*args[:2], *(_pick(builder, [i] * width, args[2]) for i in (0, 1)))
-            )
-            return builder.add(builder.mul(a, by_a), builder.mul(b, by_b))
+            products = []
+            for side in (0, 1):
+                operands = args[side], _pick(builder, [side] * width, args[2])
+                wide = (builder.sext(value, ir.VectorType(_I32, width)) for value in operands)
+                products.append(builder.mul(*wide))
+            return builder.add(*products)
         repeated = _pick(builder, [0, 1] * _BLEND_LANES, args[2])
         kind = ir.FunctionType(ir.VectorType(_I32, _BLEND_LANES), [repeated.type] * 2)
         instruction = cgutils.get_or_insert_function(builder.module, kind, f"llvm.x86.{_BLEND}")

@@ -87,7 +87,6 @@ class _Group(NamedTuple):
 
 class Network(Evaluator):
     def __init__(self, encoding: Encoding, activation: Activation, layers: Sequence[Layer]) -> None:
-        self.encoding = encoding
         self._packed = _pack(encoding, activation, layers)
         self._widest = int(self._packed.widths.max())
 
@@ -116,9 +115,10 @@ def _pack(encoding: Encoding, activation: Activation, layers: Sequence[Layer]) -
         biases.append(_padded(bias))
     weights = aligned_zeros(sum(strip.size for strip in strips), np.int16)
     np.concatenate(strips, axis=None, out=weights)
-    widths = np.array([len(_padded(boosts)), *map(len, biases)], np.int64)
+    boosts = _padded(boosts)
+    widths = np.array([len(boosts), *map(len, biases)], np.int64)
     return _Packed(
-        encoding.extended, ACTIVATIONS.index(activation), widths, _padded(boosts), weights,
+        encoding.extended, ACTIVATIONS.index(activation), widths, boosts, weights,
         np.concatenate(steps, dtype=np.float32), np.concatenate(biases, dtype=np.float32),
     )  # fmt: skip
 
