@@ -26,6 +26,7 @@ from bg.train.run.config import Stage
 from bg.train.targets import Examples, value_loss
 
 _MEAN_OVER = 1024  # positions, to find the mean input of each layer
+_RUN = 32  # positions drawn together when plays are compared, so that few turns are cut in two
 _TURNS_A_STEP, _TURNS_A_SHARD = 256, 64  # the fewest, for the pruner
 _PRUNER_SETTINGS = {"optimiser": "muon", "rate": 0.03, "final_rate": 0.002, "weight_decay": 0.01}
 
@@ -39,7 +40,7 @@ class Learner:
     ) -> None:  # fmt: skip
         self.net, self._stage, self._hardware = net.to(hardware.device), stage, hardware
         self._pruner_stage = stage.model_copy(update=_PRUNER_SETTINGS)
-        self._replay, self._seen = Replay(stage.replay), 0
+        self.replay, self._seen = Replay(stage.replay), 0
         self._payoffs = self._tensor(rules.payoffs)
         values = net.layers if net.module is None else net.module
         blocks = blocks_of(values, stage, hardware.dtype, optimiser)
@@ -52,13 +53,14 @@ class Learner:
         self, fresh: Examples, rankings: Rankings, progress: float, rng: np.random.Generator
     ) -> dict[str, float]:
         """Learn from a round of games, with this share of the stage done. Returns the losses."""
-        stage, replay, pruner = self._stage, self._replay, self.net.pruner
+        stage, replay, pruner = self._stage, self.replay, self.net.pruner
         steps = self._steps_for(len(fresh.boards))
-        replay.add(fresh)
+        run = _RUN if stage.comparison_loss else 1
+        replay.add(_shuffled(fresh, rng) if run > 1 else fresh)
         if not len(replay):
             return {}
         means = self._mean_inputs(replay.sample(_MEAN_OVER, rng)) if stage.centring else {}
-        batches = [replay.sample(stage.batch, rng) for _ in range(steps)]
+        batches = [replay.sample(stage.batch, rng, run) for _ in range(steps)]
         report = {"rate": rate_at(stage, progress)}
         figures = self._parallel["net"].descend(self._loss, batches, report["rate"], means)
         report["loss"], report["equity_error"] = figures.tolist()
@@ -73,15 +75,18 @@ class Learner:
         return report
 
     def _loss(self, ages: Indices) -> tuple[Tensor, Tensor]:
-        boards, targets = self._replay.take(ages)
+        stage, (boards, targets, compared) = self._stage, self.replay.take(ages)
         counts = self._tensor(self.net.encoding.counts(boards))  # (n, inputs)
         if self.net.module is not None:  # for dropout: the same draws on whichever worker
             torch.manual_seed(hash((self._seen, *ages[:8].tolist())))
         logits = self.net(counts, self._tensor(possible(boards)), self._hardware.dtype)  # (n, 6)
-        return value_loss(logits, self._tensor(targets), self._payoffs, self._stage.equity_loss)
+        weights = None
+        if stage.comparison_loss:
+            weights = self._tensor(compared[1:] & (np.diff(ages) == 1)) * stage.comparison_loss
+        return value_loss(logits, self._tensor(targets), self._payoffs, stage.equity_loss, weights)
 
     def _mean_inputs(self, ages: Indices) -> Means:
-        net, boards = self.net, self._replay.take(ages).boards
+        net, boards = self.net, self.replay.take(ages).boards
         means = net.mean_inputs(self._tensor(net.encoding.counts(boards)), self._hardware.dtype)
         if net.pruner:
             means[net.pruner.hidden] = self._tensor(RAW.counts(boards) * RAW.scales).mean(dim=0)
@@ -98,15 +103,23 @@ class Learner:
 
     def state(self) -> Arrays:
         """All that `restore` needs, besides the network."""
-        arrays = self._replay.contents()._asdict() | {"seen": np.array([self._seen])}
+        arrays = self.replay.contents()._asdict() | {"seen": np.array([self._seen])}
         for name, parallel in self._parallel.items():
             arrays |= {f"{name}.{label}": array for label, array in parallel.state().items()}
         return arrays
 
     def restore(self, arrays: Arrays) -> None:
         """The config may have been edited since, so nothing here assumes the old sizes."""
-        self._replay.add(Examples(*(arrays[name] for name in Examples._fields)))
+        examples = Examples.unrelated(arrays["boards"], arrays["targets"])
+        self.replay.add(examples._replace(compared=arrays.get("compared", examples.compared)))
         self._seen = int(arrays["seen"][0])
         for name, parallel in self._parallel.items():
             own = {label: x for label, x in arrays.items() if label.startswith(f"{name}.")}
             parallel.restore({label.removeprefix(f"{name}."): x for label, x in own.items()})
+
+
+def _shuffled(examples: Examples, rng: np.random.Generator) -> Examples:
+    """The plays of a turn stay together, and the turns of a game are scattered."""
+    turns = np.cumsum(~examples.compared)
+    order = np.argsort(rng.permutation(len(turns) + 1)[turns], kind="stable")
+    return Examples(*(column.take(order, axis=0) for column in examples))

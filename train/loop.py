@@ -26,10 +26,12 @@ from bg.train.run.checkpoint import Checkpoint, Progress
 from bg.train.run.config import Config, Stage
 from bg.train.run.recorder import ROWS_A_STAGE, Recorder
 from bg.train.selfplay import self_play
+from bg.train.starts import surprises
 from bg.train.targets import Examples, examples_from
 
 _SMALLEST_ROUND = 16
 _GAMES_AT_ONCE = 1024  # to bound the memory
+_SEARCHED = 8  # positions of the replay that are searched for surprises, for each game of a round
 
 Table = TypeVar("Table", Examples, Rankings)
 
@@ -58,14 +60,17 @@ def train_stage(job: Job, start: Checkpoint, group: Group, recorder: Recorder | 
     clock = time.process_time()
     while (done := progress.share_of(stage)) < 1:
         games, parts = _next_round(stage, progress), []
+        rng, starts = np.random.default_rng([config.seed, progress.games]), None
+        if stage.revisits and len(learner.replay):
+            seen = learner.replay.take(learner.replay.sample(_SEARCHED * len(games), rng))
+            starts = surprises(seen.boards, seen.targets, model.evaluator, rules)
         for numbers in _in_pieces(group.share(games)):
-            turns = self_play(model, stage, rules, config.seed, numbers)
+            turns = self_play(model, stage, rules, config.seed, numbers, starts)
             examples = examples_from(turns, model, stage, rules, done, plugins.targets)
             parts.append((examples, rankings_from(turns, model, stage, rules)))
         parts = [part for theirs in group.gather(parts) for part in theirs]
         examples, rankings = _joined([a for a, _ in parts]), _joined([b for _, b in parts])
 
-        rng = np.random.default_rng([config.seed, progress.games])
         losses = learner.learn(examples, rankings, done, rng)
         model = _averaged(model, net.export(), stage.averaging)
         if not all(map(math.isfinite, losses.values())) or model.fault():

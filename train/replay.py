@@ -14,7 +14,7 @@ class Replay:
     """
 
     def __init__(self, capacity: int) -> None:
-        self._boards, self._targets = empty_boards(capacity), empty_outcomes(capacity)
+        self._ring = Examples.unrelated(empty_boards(capacity), empty_outcomes(capacity))
         self._capacity, self._added = capacity, 0
 
     def __len__(self) -> int:
@@ -23,16 +23,17 @@ class Replay:
     def add(self, examples: Examples) -> None:
         self._added += len(examples.boards)
         places = self._places(np.arange(-min(len(examples.boards), self._capacity), 0))
-        self._boards[places] = examples.boards[-self._capacity :]
-        self._targets[places] = examples.targets[-self._capacity :]
+        for column, fresh in zip(self._ring, examples, strict=True):
+            column[places] = fresh[-self._capacity :]
 
-    def sample(self, count: int, rng: np.random.Generator) -> Indices:
-        """The ages of `count` positions, each as likely as any other."""
-        return rng.integers(-len(self), 0, size=count)
+    def sample(self, count: int, rng: np.random.Generator, run: int = 1) -> Indices:
+        """The ages of `count` positions, each as likely as any other, in runs of neighbours."""
+        firsts = rng.integers(len(self), size=-(-count // run))
+        return (firsts[:, None] + np.arange(run)).ravel()[:count] % len(self) - len(self)
 
     def take(self, ages: Indices) -> Examples:
         places = self._places(ages)
-        return Examples(self._boards.take(places, axis=0), self._targets.take(places, axis=0))
+        return Examples(*(column.take(places, axis=0) for column in self._ring))
 
     def contents(self) -> Examples:
         """Oldest first. Added to an empty replay, they give one that samples just the same."""

@@ -1,10 +1,20 @@
-"""Made-up starting positions, for what good play seldom reaches: back games, primes and stacks."""
+"""Where self-play starts, besides the opening position.
+
+Made-up positions give what good play seldom reaches: back games, primes and stacks. Surprises are
+positions of its own games that the network has yet to understand.
+"""
+
+import math
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bg.engine.board import BAR, CHECKERS, HOME, OFF, START, Board, Boards
+from bg.engine.board import BAR, CHECKERS, HOME, OFF, START, Board, Boards, in_contact
 from bg.engine.dice import Keys
+from bg.engine.rules import Rules
+from bg.evaluation.outcomes import Evaluator, Outcomes
+
+_SURPRISING = 0.03  # the share of positions that count as surprises
 
 
 def starting_boards(keys: Keys, varied: NDArray[np.bool_]) -> Boards:
@@ -13,6 +23,12 @@ def starting_boards(keys: Keys, varied: NDArray[np.bool_]) -> Boards:
     for game in np.flatnonzero(varied):
         boards[game] = varied_board(np.random.default_rng(keys[game]))
     return boards
+
+
+def surprises(boards: Boards, targets: Outcomes, network: Evaluator, rules: Rules) -> Boards:
+    """The boards with contact whose targets are furthest from the network's own estimates."""
+    gaps = np.abs(rules.equity(network.evaluate(boards) - targets)) * in_contact(boards)
+    return boards[np.argsort(-gaps, kind="stable")[: math.ceil(_SURPRISING * len(boards))]]
 
 
 def varied_board(rng: np.random.Generator) -> Board:

@@ -27,12 +27,19 @@ from bg.nn.own_code import failing_as
 from bg.train.run.config import Stage
 from bg.train.selfplay import KEEP, Trajectories
 
+_SMALL_MISS = 0.02  # a comparison that is out by more costs in proportion, and not by the square
+
 
 class Examples(NamedTuple):
     """Positions to learn from."""
 
     boards: Boards
     targets: Outcomes
+    compared: NDArray[np.bool_]  # this board and the one before come from plays of one turn
+
+    @classmethod
+    def unrelated(cls, boards: Boards, targets: Outcomes) -> "Examples":
+        return cls(boards, targets, np.zeros(len(boards), np.bool_))
 
 
 def examples_from(
@@ -42,22 +49,32 @@ def examples_from(
     """Give self-play's positions their targets, with this share of the stage done."""
     boards, kept = turns.boards, uniform(turns.keys, KEEP) < stage.positions
     if own_targets:
-        return Examples(boards[kept], _own(own_targets, turns, model, stage, rules, progress)[kept])
+        targets = _own(own_targets, turns, model, stage, rules, progress)
+        return Examples.unrelated(boards[kept], targets[kept])
     if stage.kind == "sampled":
         lambdas = turns.continues * np.float32(stage.lambda_)
-        return Examples(boards[kept], lambda_returns(turns.estimates, lambdas)[kept])
+        return Examples.unrelated(boards[kept], lambda_returns(turns.estimates, lambdas)[kept])
 
     unsolved = ~in_table(boards) if model.bearoff else np.ones(len(boards), np.bool_)
     kept, replies = kept & unsolved, Filter(stage.replies, stage.within)
     chain = stage.chain + (stage.final_chain - stage.chain) * progress
+    # A row for each turn: its board, then the runners-up to the play that led to it.
+    choices = np.concatenate([boards[:, None], np.roll(turns.others, 1, axis=0)], axis=1)
+    has_play = np.diff(turns.games, prepend=-1) == 0
+    wanted = np.column_stack([kept, np.roll(turns.close, 1, axis=0) & (kept & has_play)[:, None]])
+    compared = wanted.nonzero()[1] > 0
     if not chain:
-        return Examples(boards[kept], exact_backups(model, boards[kept], rules, replies))
-    values = model.evaluator.evaluate(boards)
-    backups = values.copy()
-    backups[unsolved] = exact_backups(model, boards[unsolved], rules, replies)
-    targets = chained_targets(backups, values, turns.continues * np.float32(chain))[kept]
-    targets = np.maximum(targets, 0) * possible(boards[kept])
-    return Examples(boards[kept], targets / targets.sum(axis=1, keepdims=True))
+        targets = exact_backups(model, choices[wanted], rules, replies)
+        return Examples(choices[wanted], targets, compared)
+
+    values, needed = model.evaluator.evaluate(boards), np.column_stack([unsolved, wanted[:, 1:]])
+    backups = np.repeat(values[:, None], wanted.shape[1], axis=1)
+    backups[needed] = exact_backups(model, choices[needed], rules, replies)
+    chained = chained_targets(backups[:, 0].copy(), values, turns.continues * np.float32(chain))
+    # Runners-up get the same news as the play that was made, so it cancels when they are compared.
+    targets = (chained[:, None] + (backups - backups[:, :1]))[wanted]
+    targets = np.maximum(targets, 0) * possible(choices[wanted])
+    return Examples(choices[wanted], targets / targets.sum(axis=1, keepdims=True), compared)
 
 
 def lambda_returns(estimates: Outcomes, lambdas: Floats) -> Outcomes:
@@ -93,16 +110,22 @@ def chained_targets(backups: Outcomes, values: Outcomes, lambdas: Floats) -> Out
 
 
 def value_loss(
-    logits: Tensor, targets: Tensor, payoffs: Tensor, equity_loss: float
-) -> tuple[Tensor, Tensor]:
+    logits: Tensor, targets: Tensor, payoffs: Tensor, equity_loss: float,
+    comparisons: Tensor | None = None,
+) -> tuple[Tensor, Tensor]:  # fmt: skip
     """The loss, and for the log its cross-entropy and the mean error of the equity.
 
     `logits` and `targets` are (n, 6), and `payoffs` (6,) gives each outcome's points.
+    `comparisons` (n - 1,) weighs the error in the difference between each row and the next. A
+    choice of play depends on that alone, as in comparison training (Tesauro, 1989).
     """
     log_chances = logits.log_softmax(dim=1)
     cross_entropy = -(targets * log_chances).sum() / len(targets)
     errors = (log_chances.exp() - targets) @ payoffs  # (n,), in equity
     loss = cross_entropy + equity_loss * errors.square().mean()
+    if comparisons is not None:
+        misses = (1 + (errors.diff() / _SMALL_MISS).square()).sqrt() - 1  # pseudo-Huber
+        loss = loss + 2 * _SMALL_MISS**2 * (comparisons @ misses) / len(errors)
     return loss, torch.stack([cross_entropy.detach(), errors.detach().abs().mean()])
 
 

@@ -1,21 +1,23 @@
 import numpy as np
 import pytest
+import torch
 
 import bg
-from bg.engine.board import in_contact, make_board
+from bg.engine.board import START, in_contact, make_board
 from bg.engine.dice import ALL_ROLLS, ROLL_CHANCES
 from bg.evaluation.search import Filter
 from bg.train.distillation import rankings_from
 from bg.train.replay import Replay
 from bg.train.run.config import Stage
 from bg.train.selfplay import self_play
-from bg.train.starts import varied_board
+from bg.train.starts import surprises, varied_board
 from bg.train.targets import (
     Examples,
     chained_targets,
     exact_backups,
     examples_from,
     lambda_returns,
+    value_loss,
 )
 from tests.helpers import played_turns, shipped_model
 
@@ -94,7 +96,7 @@ def test_the_chain_fades_over_the_stage_and_lambda_means_nothing_to_it():
     np.testing.assert_allclose(early.sum(axis=1), 1, atol=1e-5)
 
 
-@pytest.mark.parametrize("settings", [{}, {"kind": "exact", "chain": 0.5}])
+@pytest.mark.parametrize("settings", [{}, {"kind": "exact", "chain": 0.5, "runners_up": 2}])
 def test_experience_does_not_depend_on_how_a_round_is_cut_up(settings):
     stage, model = (
         Stage(explore=0.2, races=0.5, varied=0.3, positions=0.5, **settings),
@@ -107,6 +109,65 @@ def test_experience_does_not_depend_on_how_a_round_is_cut_up(settings):
 
     for whole, *pieces in zip(*map(columns, [range(7), range(2), range(2, 7)]), strict=True):
         assert np.array_equal(whole, np.concatenate(pieces))
+
+
+def test_runners_up_are_the_best_plays_not_made_if_they_are_close():
+    model, stage = shipped_model(), Stage(runners_up=2, explore=0.3, plays=64, within=6, races=0)
+    turns = self_play(model, stage, bg.STANDARD, 1, range(1))
+    assert not turns.was_best.all() and 0 < turns.close.mean() < 1
+    for turn, made in enumerate(turns.boards[1:]):
+        plays = bg.Position.from_board(turns.boards[turn]).legal_plays(turns.rolls[turn].tolist())
+        after = np.array([play.after.board for play in plays])
+        if not in_contact(after).all():
+            continue  # the bear-off table breaks ties in a race
+        costs = bg.STANDARD.equity(model.evaluator.evaluate(after))
+        wanted = (costs <= costs.min() + 0.04) & (after != made).any(axis=(1, 2))
+        expected = after[wanted][np.argsort(costs[wanted])][:2]
+        assert np.array_equal(turns.others[turn, turns.close[turn]], expected)
+
+
+@pytest.mark.parametrize("chain", [0, 0.8])
+def test_plays_of_one_turn_differ_as_their_backups_do_whatever_the_chain(chain):
+    stage = Stage(kind="exact", chain=chain, races=0)
+    alone = examples(stage, range(3))
+    boards, targets, compared = examples(stage.model_copy(update={"runners_up": 2}), range(3))
+    assert np.array_equal(boards[~compared], alone.boards) and not alone.compared.any()
+    np.testing.assert_allclose(targets[~compared], alone.targets, atol=1e-6)
+
+    pairs = compared[1:]
+    assert pairs.sum() > 20
+    backups = exact_backups(shipped_model(), boards, bg.STANDARD, Filter(2, stage.within))
+    news = bg.STANDARD.equity(targets - backups)
+    assert np.abs(np.diff(news)[pairs]).mean() < 1e-4
+    assert (np.abs(news).mean() > 1e-3) == bool(chain)
+
+
+@pytest.mark.parametrize(
+    ("errors", "cost"),
+    [((0.3, 0.3), 0), ((0.3, 0.302), 0.002**2), ((0.3, -0.3), 2 * 0.02 * (0.6 - 0.02))],
+)
+def test_a_comparison_costs_the_square_of_a_small_miss_and_nothing_for_a_shared_one(errors, cost):
+    wins = 0.5 - torch.tensor([*errors, 0.9], dtype=torch.float64) / 2  # the network says 0.5
+    given = torch.zeros(3, 2).double(), torch.stack([wins, 1 - wins], 1), torch.tensor([1.0, -1])
+    logits, targets, payoffs = (tensor.double() for tensor in given)
+    plain, _ = value_loss(logits, targets, payoffs, 0)
+    loss, _ = value_loss(logits, targets, payoffs, 0, torch.tensor([3.0, 0]).double())
+    assert float(loss - plain) == pytest.approx(cost, rel=0.01)
+
+
+def test_revisits_start_where_the_network_and_its_targets_disagree_most():
+    model, boards = shipped_model(), played_turns()[0]
+    boards = np.concatenate([boards[in_contact(boards)][:60], boards[~in_contact(boards)][:5]])
+    targets = model.evaluator.evaluate(boards)
+    for row, shift in ((20, 0.3), (33, -0.5), (40, 0.1), (62, 0.9)):  # the last is a race
+        targets[row, 0] += shift
+    found = surprises(boards, targets, model.evaluator, bg.STANDARD)
+    assert np.array_equal(found, boards[[33, 20]])
+
+    turns = self_play(model, Stage(revisits=0.5), bg.STANDARD, 1, range(60), found)
+    firsts = turns.boards[np.diff(turns.games, prepend=-1) > 0]
+    counts = [(firsts == board).all(axis=(1, 2)).sum() for board in (*found, START)]
+    assert sum(counts) == 60 and min(counts) > 5
 
 
 def test_a_game_that_stops_at_the_race_keeps_the_races_first_position():
@@ -130,7 +191,15 @@ def test_the_replay_keeps_the_newest_positions():
     boards, replay = played_turns()[0], Replay(10)
     targets = np.arange(len(boards), dtype=np.float32)[:, None].repeat(6, axis=1)
     for start, stop in ((0, 4), (4, 13), (13, 40), (40, 43)):
-        replay.add(Examples(boards[start:stop], targets[start:stop]))
-        sampled_boards, sampled = replay.take(replay.sample(500, np.random.default_rng(1)))
+        replay.add(Examples.unrelated(boards[start:stop], targets[start:stop]))
+        sampled_boards, sampled, _ = replay.take(replay.sample(500, np.random.default_rng(1)))
         assert set(sampled[:, 0]) == set(range(max(stop - 10, 0), stop))
         assert (sampled_boards == boards[sampled[:, 0].astype(int)]).all()
+
+
+def test_the_replay_draws_runs_of_neighbours_and_favours_no_age():
+    replay = Replay(10)
+    replay.add(Examples.unrelated(played_turns()[0][:13], np.zeros((13, 6), np.float32)))
+    ages = replay.sample(20_001, np.random.default_rng(1), run=4)
+    assert len(ages) == 20_001 and (np.diff(ages[:-1].reshape(-1, 4)) % 10 == 1).all()
+    np.testing.assert_allclose(np.bincount(ages + 10), 2000, rtol=0.1)

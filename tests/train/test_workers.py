@@ -15,6 +15,7 @@ from tests.train.run.tiny import QUIET, assert_same, in_round, press_ctrl_c
 
 EXACT = {"kind": "exact", "games": 64, "round": 16, "positions": 0.3, "grow_to": [144, 16]}
 SHARED = {"chain": 0.8, "optimiser": "soap", "shards": 5, "averaging": 0.5}
+SHARED |= {"revisits": 0.3, "runners_up": 2, "comparison_loss": 30}
 # Two rounds of sampled targets, and then four of exact ones.
 SHARDED = Config.model_validate({
     "network": {"hidden": [16, 16]},

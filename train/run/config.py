@@ -15,7 +15,7 @@ MAX_MINUTES = 10**6
 MAX_STAGES = 1000
 MAX_REPLAY = 4_000_000
 
-_OF_EXACT_STAGES = ("replies", "chain", "final_chain")
+_OF_EXACT_STAGES = ("replies", "chain", "final_chain", "runners_up", "comparison_loss")
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Width = Annotated[int, Field(ge=1, le=MAX_WIDTH)]
@@ -51,6 +51,7 @@ class Stage(Settings):
     explore: Share = 0.0
     races: Share = 1.0
     varied: Share = 0.0
+    revisits: Share = 0.0
     averaging: float = Field(default=0.0, ge=0, le=0.999)
 
     # Targets
@@ -61,6 +62,7 @@ class Stage(Settings):
     lessons: Share = 0.06
     chain: Share = 0.0
     final_chain: Share = 0.0
+    runners_up: int = Field(default=0, ge=0, le=7)
 
     # Learning
     optimiser: Literal["muon", "soap", "adam", "sgd"] = "muon"
@@ -70,6 +72,7 @@ class Stage(Settings):
     momentum: float = Field(default=0.9, ge=0, le=0.999)
     weight_decay: Share = 0.01
     equity_loss: float = Field(default=0.0, ge=0, le=100)
+    comparison_loss: float = Field(default=0.0, ge=0, le=100)
     centring: bool = True
     batch: int = Field(default=2048, ge=1, le=32_768)
     shards: int = Field(default=1, ge=1, le=256)
@@ -84,6 +87,7 @@ class Stage(Settings):
     def cost(self) -> float:
         """Roughly the stage's time, in units of one sampled game."""
         backups = 1 if self.chain or self.final_chain else self.positions
+        backups += self.positions * self.runners_up / 3  # most turns have no close play
         return self.games * (1 + 7 * backups if self.kind == "exact" else 1)
 
     def unused(self, name: str) -> str | None:
@@ -92,6 +96,8 @@ class Stage(Settings):
             return "only a sampled stage uses it"
         if name in _OF_EXACT_STAGES and self.kind == "sampled":
             return "only an exact stage uses it"
+        if name == "comparison_loss" and not self.runners_up:
+            return "runners_up is 0"
         if name == "final_rate" and self.schedule == "constant":
             return "the schedule is constant"
         if name == "weight_decay" and self.optimiser == "sgd":

@@ -19,7 +19,7 @@ _REPLACED = {
     "module": ("network.hidden", "network.activation", "grow_to"),
     "features": ("network.inputs",),
     "optimiser": ("optimiser", "weight_decay"),
-    "targets": ("kind", "lambda", "chain", "final_chain"),
+    "targets": ("kind", "lambda", "chain", "final_chain", "runners_up", "comparison_loss"),
 }
 _OF_THE_PRUNER = ("plays", "replies", "within", "lessons")
 

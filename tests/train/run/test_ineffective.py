@@ -23,6 +23,8 @@ def warnings_for(source, settings, plugins=()):
         ({"stages.0.games": 0, "lambda": 0.2}, "lambda"),
         ({"stages.0.games": 0, "stages.0.rate": 0.2}, "stages.0.rate"),
         ({"stages.1.rate": 0.2, "stages": [{"games": 2}]}, "stages.1.rate"),
+        ({"stages.0.runners_up": 2}, "stages.0.runners_up"),
+        ({"stages.1.comparison_loss": 30}, "stages.1.comparison_loss"),
         ({"pruner": False, "plays": 9}, "plays"),
         ({"monitor.games": 0, "rival": "easy"}, "rival"),
     ],
