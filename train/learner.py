@@ -28,7 +28,8 @@ from bg.train.targets import Examples, value_loss
 _MEAN_OVER = 1024  # positions, to find the mean input of each layer
 _RUN = 32  # positions drawn together when plays are compared, so that few turns are cut in two
 _TURNS_A_STEP, _TURNS_A_SHARD = 256, 64  # the fewest, for the pruner
-_PRUNER_SETTINGS = {"optimiser": "muon", "rate": 0.03, "final_rate": 0.002, "weight_decay": 0.01}
+_PRUNER_SETTINGS = {"optimiser": "muon", "weight_decay": 0.01}
+_PRUNER_RATE_FALLS = 15  # times, over a stage
 
 
 class Learner:
@@ -39,7 +40,8 @@ class Learner:
         optimiser: Callable[..., Any] | None = None,
     ) -> None:  # fmt: skip
         self.net, self._stage, self._hardware = net.to(hardware.device), stage, hardware
-        self._pruner_stage = stage.model_copy(update=_PRUNER_SETTINGS)
+        rates = {"rate": stage.pruner_rate, "final_rate": stage.pruner_rate / _PRUNER_RATE_FALLS}
+        self._pruner_stage = stage.model_copy(update=_PRUNER_SETTINGS | rates)
         self.replay, self._seen = Replay(stage.replay), 0
         self._payoffs = self._tensor(rules.payoffs)
         values = net.layers if net.module is None else net.module

@@ -69,6 +69,7 @@ class Stage(Settings):
     rate: float = Field(default=0.004, gt=0, le=100)
     schedule: Literal["linear", "cosine", "constant"] = "linear"
     final_rate: float = Field(default=0.0, ge=0, le=100)
+    pruner_rate: float = Field(default=0.03, gt=0, le=100)
     momentum: float = Field(default=0.9, ge=0, le=0.999)
     weight_decay: Share = 0.01
     equity_loss: float = Field(default=0.0, ge=0, le=100)

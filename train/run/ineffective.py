@@ -21,7 +21,7 @@ _REPLACED = {
     "optimiser": ("optimiser", "weight_decay"),
     "targets": ("kind", "lambda", "chain", "final_chain", "runners_up", "comparison_loss"),
 }
-_OF_THE_PRUNER = ("plays", "replies", "within", "lessons")
+_OF_THE_PRUNER = ("plays", "replies", "within", "lessons", "pruner_rate")
 
 
 def ineffective_settings(
