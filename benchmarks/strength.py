@@ -17,6 +17,7 @@ from bg.train.run.config_file import presets
 
 # Against gnubg@0, as its author reports it. The CPU-minutes are our estimate, and leave out a GPU.
 PURE_TD = (54_000, 0.054)
+RACCOON = 0.047  # its author's figure too. It was distilled, so it has no cost to compare.
 
 
 class Point(NamedTuple):
@@ -45,11 +46,13 @@ def plot(points: list[Point], opponent: str, path: Path) -> None:
     if opponent == "gnubg@0":
         label = "PureTD: its author's figure, at our estimate of its cost"
         axes.plot(*PURE_TD, "s", color="black", fillstyle="none", label=label)
+        label = "Raccoon, distilled from GNU Backgammon: its author's figure"
+        axes.axhline(RACCOON, color="black", linestyle=":", linewidth=1, label=label)
     axes.set(xscale="log", xlabel="CPU-minutes of training", ylabel=f"points a game v {opponent}")
     axes.xaxis.set_major_formatter("{x:,g}")
     axes.minorticks_off()
     axes.grid(alpha=0.3)
-    axes.legend(loc="lower right")
+    axes.legend(loc="lower right", fontsize="small")
     figure.savefig(path, dpi=120)
 
 
