@@ -37,7 +37,7 @@ def remark(judge, where, dice, text):
     ],
 )
 def test_the_tutor_names_the_reason_that_a_player_would(judge, where, dice, play, reason):
-    assert reason in remark(judge, where, dice, play)
+    assert reason in remark(judge.at_depth(2), where, dice, play)  # as `gammon hint` judges
 
 
 def test_harmless_hits_on_back_checkers_are_not_counted(judge):
