@@ -20,7 +20,7 @@ from bg.players.network import NetworkPlayer
 from bg.players.pubeval import PubevalPlayer
 from bg.players.search_player import SearchPlayer
 
-JUDGE_FILTER = Filter(3, 0.08)  # a judge need not find the best play, only a good one quickly
+JUDGE_FILTER = Filter(3, 0.04)  # a judge need not find the best play, only a good one quickly
 
 
 def roll_luck(
