@@ -25,8 +25,8 @@ class First:
         return position.legal_plays(dice)[0]
 
 
-def some_offers(stake=MONEY):
-    boards = played_turns("net")[0]
+def some_offers(stake=MONEY, games=12):
+    boards = played_turns("net", games)[0]
     return Offers(boards, stake.repeated(len(boards)), game_keys(0, range(len(boards))))
 
 
@@ -83,7 +83,7 @@ def test_only_a_network_redoubles_a_high_cube_while_there_is_contact():
 
 
 def test_each_bot_doubles_at_its_own_level():
-    offers = some_offers()
+    offers = some_offers(games=100)  # in a dozen, one odd game can decide the order
     judge = bg.load_network("net").search(bg.STANDARD).cube_decisions(*offers[:2])
     doubled = np.minimum(judge.double_take, judge.double_pass)
     errors = []
