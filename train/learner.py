@@ -124,4 +124,4 @@ def _shuffled(examples: Examples, rng: np.random.Generator) -> Examples:
     """The plays of a turn stay together, and the turns of a game are scattered."""
     turns = np.cumsum(~examples.compared)
     order = np.argsort(rng.permutation(len(turns) + 1)[turns], kind="stable")
-    return Examples(*(column.take(order, axis=0) for column in examples))
+    return examples.take(order)

@@ -23,8 +23,10 @@ class Replay:
     def add(self, examples: Examples) -> None:
         self._added += len(examples.boards)
         places = self._places(np.arange(-min(len(examples.boards), self._capacity), 0))
-        for column, fresh in zip(self._ring, examples, strict=True):
-            column[places] = fresh[-self._capacity :]
+        ring, newest = self._ring, slice(-self._capacity, None)
+        ring.boards[places] = examples.boards[newest]
+        ring.targets[places] = examples.targets[newest]
+        ring.compared[places] = examples.compared[newest]
 
     def sample(self, count: int, rng: np.random.Generator, run: int = 1) -> Indices:
         """The ages of `count` positions, each as likely as any other, in runs of neighbours."""
@@ -32,8 +34,7 @@ class Replay:
         return (firsts[:, None] + np.arange(run)).ravel()[:count] % len(self) - len(self)
 
     def take(self, ages: Indices) -> Examples:
-        places = self._places(ages)
-        return Examples(*(column.take(places, axis=0) for column in self._ring))
+        return self._ring.take(self._places(ages))
 
     def contents(self) -> Examples:
         """Oldest first. Added to an empty replay, they give one that samples just the same."""

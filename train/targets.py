@@ -41,6 +41,10 @@ class Examples(NamedTuple):
     def unrelated(cls, boards: Boards, targets: Outcomes) -> "Examples":
         return cls(boards, targets, np.zeros(len(boards), np.bool_))
 
+    def take(self, rows: NDArray[np.integer]) -> "Examples":
+        boards, targets, compared = self
+        return Examples(boards.take(rows, axis=0), targets.take(rows, axis=0), compared.take(rows))
+
 
 def examples_from(
     turns: Trajectories, model: Model, stage: Stage, rules: Rules, progress: float,
