@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 
 from bg.compiled.jit import brief_kernel
-from bg.engine.board import Boards
+from bg.engine.board import Boards, Indices
 from bg.engine.checks import checked_boards, public_boards
 from bg.engine.dice import Rolls, uniform
 from bg.engine.rules import Rules
@@ -41,7 +41,7 @@ class Examples(NamedTuple):
     def unrelated(cls, boards: Boards, targets: Outcomes) -> "Examples":
         return cls(boards, targets, np.zeros(len(boards), np.bool_))
 
-    def take(self, rows: NDArray[np.integer]) -> "Examples":
+    def take(self, rows: Indices) -> "Examples":
         boards, targets, compared = self
         return Examples(boards.take(rows, axis=0), targets.take(rows, axis=0), compared.take(rows))
 
