@@ -19,11 +19,11 @@ import torch
 from bg.nn.model import Model
 from bg.train import Run
 from bg.train.group import Group
-from bg.train.hardware import choose_hardware
 from bg.train.launch import LOOPBACK
+from bg.train.learners.hardware import choose_hardware
 from bg.train.loop import Job, train_stage
-from bg.train.plugins import Plugins
 from bg.train.run.checkpoint import Checkpoint, Orders, Progress
+from bg.train.run.plugins import Plugins
 
 WARM_UP = 4  # rounds
 

@@ -155,3 +155,8 @@ def _naming(path: Path, draft: Path | None = None) -> Iterator[None]:
         if error.errno and (error.filename is None or str(error.filename) == str(draft)):
             raise OSError(error.errno, error.strerror, str(path)) from error
         raise
+
+
+def is_library(file: str) -> bool:
+    """Whether this source file was installed, and so is not a user's own."""
+    return any(folder in Path(file).parts for folder in ("site-packages", "dist-packages"))

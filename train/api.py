@@ -11,12 +11,11 @@ from typing import TYPE_CHECKING, Any
 from bg.errors import InputError, NewerFormatError, needs_torch, plural, quoted
 from bg.files import shell_word
 from bg.parallel.workers import checked_workers
-from bg.train.children import Children, default_workers
-from bg.train.plugins import Plugins
 from bg.train.run.config import Config, check_length
 from bg.train.run.config_file import load_config
 from bg.train.run.folder import Run, RunWriter
 from bg.train.run.ineffective import as_trained, fitted_to, ineffective_settings
+from bg.train.run.plugins import Plugins
 from bg.train.run.provenance import Provenance, Setup
 
 if TYPE_CHECKING:
@@ -149,26 +148,24 @@ class _Launch:
     plugins: dict[str, Any]
 
     def start(
-        self, run: RunWriter, config: Config, checkpoint: "Checkpoint | None",
-        provenance: Provenance, warnings: list[str],
-    ) -> None:  # fmt: skip
+        self,
+        run: RunWriter,
+        config: Config,
+        checkpoint: "Checkpoint | None",
+        provenance: Provenance,
+        warnings: list[str],
+    ) -> None:
         """Check all that can be checked, record the setup, and train to the end of the config."""
         workers = None if self.workers is None else checked_workers(self.workers)
-        with Children(0 if self.ray else (workers or default_workers(config)) - 1) as children:
-            self._train(run, config, checkpoint, provenance, warnings, workers, children)
-
-    def _train(
-        self, run: RunWriter, config: Config, checkpoint: "Checkpoint | None",
-        provenance: Provenance, warnings: list[str], workers: int | None, children: Children,
-    ) -> None:  # fmt: skip
+        plugins = Plugins(**self.plugins)
         with needs_torch("training"):
-            from bg.train import session
-            from bg.train.hardware import choose_hardware
+            from bg.train.learners.hardware import choose_hardware
+            from bg.train.run import session
         from bg.train.run.matches import check_opponents
 
         check_opponents(config)
         before = provenance.setups[-1] if checkpoint and provenance.setups else None
-        hardware = choose_hardware(self.device, config.precision, before)
+        hardware = choose_hardware(self.device, config.precision, plugins, before)
         games = checkpoint.progress.games if checkpoint else 0
         setup = Setup.here(games, hardware.device.type, hardware.precision)
         for warning in warnings:
@@ -178,9 +175,14 @@ class _Launch:
         names = {part: _name_of(code) for part, code in self.plugins.items()}
         with run.amended(config, provenance.continued(setup, names, config.as_table()).as_bytes()):
             session.run_training(
-                run, checkpoint, workers=workers, hardware=hardware, ray=self.ray,
-                progress=self.progress, plugins=Plugins(**self.plugins), children=children,
-            )  # fmt: skip
+                run,
+                checkpoint,
+                workers=workers,
+                hardware=hardware,
+                ray=self.ray,
+                progress=self.progress,
+                plugins=plugins,
+            )
 
     def tidy_finished(
         self, run: RunWriter, config: Config, checkpoint: "Checkpoint", warnings: list[str]

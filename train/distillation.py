@@ -1,64 +1,63 @@
 """Teaching the pruner to favour what the main network favours (Hinton et al., 2015)."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
-import torch
-import torch.nn.functional as F
-from torch import Tensor
 
 from bg.engine.board import Boards, Indices
 from bg.engine.dice import uniform
 from bg.engine.rules import Rules
 from bg.evaluation.outcomes import Floats
 from bg.evaluation.search import Filter
-from bg.nn.encodings import RAW
 from bg.nn.model import Model
-from bg.nn.pruner import TEMPERATURE, never_pruned
-from bg.nn.torch_net import RULED_OUT, PrunerNet
-from bg.train.hardware import Hardware
+from bg.nn.pruner import never_pruned
 from bg.train.run.config import Stage
 from bg.train.selfplay import DISTIL, Trajectories
 
 _MOST_PLAYS = 16
-# The CPU's bfloat16 code is built anew for each batch size, so batches are rounded up to this.
-_ROWS = 512
+_TURNS_A_STEP = 256  # the fewest
+_TURNS_A_SHARD = 64
+_RATE_FALLS = 15  # times, over a stage
 
 
 class Rankings(NamedTuple):
     """The teacher's view of some turns."""
 
-    afterstates: Boards
-    scores: Floats  # their equity for the side that played
+    boards: Boards  # the afterstates of their plays
+    equities: Floats  # of those, for the side that played
     sizes: Indices  # how many each turn has
+
+    def take(self, rows: Indices) -> "Rankings":
+        """These turns."""
+        sizes = self.sizes[rows]
+        shifts = np.cumsum(self.sizes)[rows] - np.cumsum(sizes)
+        plays = np.arange(sizes.sum()) + shifts.repeat(sizes)
+        return Rankings(self.boards.take(plays, axis=0), self.equities[plays], sizes)
+
+    def batches(self, stage: Stage, rng: np.random.Generator) -> list[Indices]:
+        """Every turn once."""
+        turns = len(self.sizes)
+        steps = math.ceil(turns / max(_TURNS_A_STEP, _TURNS_A_SHARD * stage.shards))
+        return np.array_split(rng.permutation(turns), steps) if turns else []
 
 
 def rankings_from(turns: Trajectories, model: Model, stage: Stage, rules: Rules) -> Rankings:
-    asked = uniform(turns.keys, DISTIL) < (stage.lessons if model.has_pruner else 0)
+    asked = uniform(turns.keys, DISTIL) < stage.lessons
     asked &= ~never_pruned(turns.boards)
     teacher = model.search(rules, first_pass=Filter(_MOST_PLAYS, np.inf))
     ranking = teacher.rank(turns.boards[asked], turns.rolls[asked])
-    return Rankings(ranking.plays.after.copy(), ranking.scores, np.diff(ranking.plays.offsets))
+    return Rankings(ranking.plays.after, ranking.scores, np.diff(ranking.plays.offsets))
 
 
-def distillation_loss(
-    pruner: PrunerNet, rankings: Rankings, turns: Indices, hardware: Hardware
-) -> tuple[Tensor, Tensor]:
-    """The cross-entropy between the two networks' softmax over plays, and the same for the log."""
-    starts = np.cumsum(rankings.sizes) - rankings.sizes
-    # (turns, _MOST_PLAYS), padded on the right with plays that are ruled out.
-    real = np.arange(_MOST_PLAYS) < rankings.sizes[turns, None]
-    plays = (starts[turns, None] + np.arange(_MOST_PLAYS))[real]
-    rounded_up = np.resize(plays, -(-len(plays) // _ROWS) * _ROWS)
-    counts = torch.as_tensor(
-        RAW.counts(rankings.afterstates.take(rounded_up, axis=0)), device=hardware.device
+def pruner_settings(stage: Stage) -> Stage:
+    """The stage, as the pruner's optimiser takes it. Its steps are too small to share out."""
+    return stage.model_copy(
+        update={
+            "optimiser": "muon",
+            "rate": stage.pruner_rate,
+            "final_rate": stage.pruner_rate / _RATE_FALLS,
+            "weight_decay": 0.01,
+            "shards": 1,
+        }
     )
-    scores = pruner(counts, hardware.dtype)[: len(plays)]
-    wanted = torch.as_tensor(rankings.scores[plays] / TEMPERATURE, device=hardware.device)
-    blank, mask = (
-        scores.new_full(real.shape, RULED_OUT),
-        torch.as_tensor(real, device=hardware.device),
-    )
-    chances = blank.masked_scatter(mask, wanted).softmax(dim=1)
-    loss = F.cross_entropy(blank.masked_scatter(mask, scores), chances)
-    return loss, loss.detach()[None]

@@ -4,41 +4,67 @@ import numpy as np
 
 from bg.engine.board import Indices, empty_boards
 from bg.evaluation.outcomes import empty_outcomes
+from bg.train.run.config import Stage
 from bg.train.targets import Examples
+
+_RUN = 32  # positions drawn together when plays are compared, so that few turns are cut in two
 
 
 class Replay:
-    """A ring: once it is full, new positions take the places of the oldest.
+    """Nothing in it is ever overwritten, so a checkpoint can hold its `examples` with no copy."""
 
-    Positions are named by their ages, which count back from the end like negative indices.
-    """
-
-    def __init__(self, capacity: int) -> None:
-        self._ring = Examples.unrelated(empty_boards(capacity), empty_outcomes(capacity))
-        self._capacity, self._added = capacity, 0
+    def __init__(self, stage: Stage) -> None:
+        self.seen = 0  # positions, over the stage
+        self._stage = stage
+        self._run = _RUN if stage.comparison_loss else 1
+        self._room = _room_for(0)
+        self._end = 0
 
     def __len__(self) -> int:
-        return min(self._added, self._capacity)
+        return min(self._end, self._stage.replay)
 
-    def add(self, examples: Examples) -> None:
-        self._added += len(examples.boards)
-        places = self._places(np.arange(-min(len(examples.boards), self._capacity), 0))
-        ring, newest = self._ring, slice(-self._capacity, None)
-        ring.boards[places] = examples.boards[newest]
-        ring.targets[places] = examples.targets[newest]
-        ring.compared[places] = examples.compared[newest]
+    @property
+    def examples(self) -> Examples:
+        """Oldest first."""
+        return Examples._make(column[self._end - len(self) : self._end] for column in self._room)
 
-    def sample(self, count: int, rng: np.random.Generator, run: int = 1) -> Indices:
-        """The ages of `count` positions, each as likely as any other, in runs of neighbours."""
-        firsts = rng.integers(len(self), size=-(-count // run))
-        return (firsts[:, None] + np.arange(run)).ravel()[:count] % len(self) - len(self)
+    def add(self, fresh: Examples) -> None:
+        count = len(fresh.boards)
+        if self._end + count > len(self._room.boards):
+            kept = self.examples
+            self._room = _room_for(len(self) + count + self._stage.replay // 4)
+            self._end = 0
+            self._append(kept)
+        self._append(fresh)
 
-    def take(self, ages: Indices) -> Examples:
-        return self._ring.take(self._places(ages))
+    def batches(self, fresh: Examples, rng: np.random.Generator) -> list[Indices]:
+        """Add a round's examples, and draw enough batches to use each position `reuse` times."""
+        self.add(_shuffled(fresh, rng) if self._run > 1 else fresh)
+        per_position = self._stage.reuse / self._stage.batch
+        before = self.seen
+        self.seen += len(fresh.boards)
+        steps = max(int(self.seen * per_position) - int(before * per_position), 1)
+        return [self._sample(rng) for _ in range(steps if len(self) else 0)]
 
-    def contents(self) -> Examples:
-        """Oldest first. Added to an empty replay, they give one that samples just the same."""
-        return self.take(np.arange(-len(self), 0))
+    def _sample(self, rng: np.random.Generator) -> Indices:
+        """Rows of `examples`, each as likely as any other, in runs of neighbours."""
+        count = self._stage.batch
+        firsts = rng.integers(len(self), size=-(-count // self._run))
+        return (firsts[:, None] + np.arange(self._run)).ravel()[:count] % len(self)
 
-    def _places(self, ages: Indices) -> Indices:
-        return (self._added + ages) % self._capacity
+    def _append(self, examples: Examples) -> None:
+        start = self._end
+        self._end += len(examples.boards)
+        for column, values in zip(self._room, examples, strict=True):
+            column[start : self._end] = values
+
+
+def _room_for(count: int) -> Examples:
+    return Examples.unrelated(empty_boards(count), empty_outcomes(count))
+
+
+def _shuffled(examples: Examples, rng: np.random.Generator) -> Examples:
+    """The plays of a turn stay together, and the turns of a game are scattered."""
+    turns = np.cumsum(~examples.compared)
+    order = np.argsort(rng.permutation(len(turns) + 1)[turns], kind="stable")
+    return examples.take(order)

@@ -4,7 +4,7 @@ Every random choice comes from the game's own stream, and results are in order o
 a round can be shared out in any way and still give the same games.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +13,9 @@ from bg.engine.batch import GameBatch
 from bg.engine.board import Boards, Indices, in_contact
 from bg.engine.dice import Keys, Rolls, draws, game_keys, uniform
 from bg.engine.rules import Rules
-from bg.evaluation.outcomes import Outcomes
 from bg.evaluation.search import Filter, Ranking
 from bg.nn.model import Model
+from bg.parallel.stopping import check_stop
 from bg.train.run.config import Stage
 from bg.train.starts import starting_boards
 
@@ -31,70 +31,97 @@ EXPLORE, DISTIL, KEEP = range(3)  # draws from a turn's stream
 class Trajectories(NamedTuple):
     """Every turn played, game after game. Each board but a game's first is an afterstate."""
 
-    games: Indices
+    games: Indices  # the number of each turn's game
     boards: Boards
     rolls: Rolls
     keys: Keys  # a stream for each turn
-    estimates: Outcomes  # of the best play, for the side on roll
+    best: Boards  # the afterstate of the best play
     was_best: NDArray[np.bool_]  # that play was made, and not an exploring one
-    others: Boards  # (n, runners_up): the afterstates of the best plays that were not made
-    close: NDArray[np.bool_]  # (n, runners_up): which of those exist, and are near the best
+    others: Boards  # (n, runners_up): where the turn before could have led, instead of this board
+    close: NDArray[np.bool_]  # (n, runners_up): which of those exist, and were near the best
 
     @property
     def continues(self) -> NDArray[np.bool_]:
         """Where the next row is the afterstate of this turn's best play."""
         return np.asarray(np.append(self.games[1:] == self.games[:-1], False) & self.was_best)
 
+    def of_games(self, numbers: range) -> "Trajectories":
+        rows = slice(*np.searchsorted(self.games, [numbers.start, numbers.stop]))
+        return Trajectories._make(column[rows] for column in self)
+
 
 def self_play(
-    model: Model, stage: Stage, rules: Rules, seed: int, numbers: range,
+    model: Model,
+    stage: Stage,
+    rules: Rules,
+    seed: int,
+    numbers: range,
     surprises: Boards | None = None,
-) -> Trajectories:  # fmt: skip
+) -> Trajectories:
     """Play the games with these numbers, in lock step. Revisits start from one of `surprises`."""
     search = model.search(rules, first_pass=Filter(stage.plays, stage.within))
-    keys = game_keys(seed, FIRST_GAME + np.array(numbers))
-    starts = None
-    if stage.varied or stage.revisits:
-        starts = starting_boards(draws(keys, _START), uniform(keys, _VARIED) < stage.varied)
-    if starts is not None and surprises is not None:
-        again = uniform(keys, _REVISIT) < stage.revisits
-        starts[again] = surprises[draws(keys[again], _START) % len(surprises)]
+    going = np.array(numbers)
+    keys = game_keys(seed, FIRST_GAME + going)
+    games = GameBatch.start(keys, rules, opener=0, boards=_starts(keys, stage, surprises))
     plays_race = uniform(keys, _RACE_ON) < stage.races
+    others = np.repeat(games.boards[:, None], stage.runners_up, axis=1)
+    close = np.zeros(others.shape[:2], np.bool_)
 
-    games, going = GameBatch.start(keys, rules, opener=0, boards=starts), np.arange(len(keys))
-    turns: list[tuple[NDArray[Any], ...]] = []
+    turns = []
     while games.size and len(turns) <= MAX_TURNS:
+        check_stop()
         ranking = search.rank(games.boards, games.rolls)
-        chosen = best = ranking.best()
-        if stage.explore:
-            scores = ranking.scores.copy()
-            scores[best[uniform(games.player_keys, EXPLORE) < stage.explore]] -= _RIVAL
-            chosen = ranking._replace(scores=scores).best()
-        estimates = ranking.outcomes.take(best, axis=0)
-        turns.append((
-            going, games.boards, games.rolls, games.player_keys, estimates, chosen == best,
-            *_runners_up(ranking, best, chosen, stage.runners_up),
-        ))  # fmt: skip
+        keys = games.player_keys
+        best = ranking.best()
+        chosen = _explored(ranking, best, keys, stage.explore)
+        after = ranking.plays.after.take(best, axis=0)
+        turns.append((going, games.boards, games.rolls, keys, after, chosen == best, others, close))
+        others, close = _runners_up(ranking, best, chosen, stage.runners_up)
 
         # Judged before the play, so that the first position of every race is learned.
-        wanted = plays_race[going] | in_contact(games.boards)
+        wanted = plays_race | in_contact(games.boards)
         games = games.play(ranking.plays.after.take(chosen, axis=0))
-        if not (wanted := wanted & ~games.over).all():
-            games, going = games.select(wanted), going[wanted]
+        wanted &= ~games.over
+        if not wanted.all():
+            games = games.select(wanted)
+            going, plays_race, others, close = (
+                column[wanted] for column in (going, plays_race, others, close)
+            )
 
     columns = [np.concatenate(column) for column in zip(*turns, strict=True)]
     order = np.argsort(columns[0], kind="stable")
-    return Trajectories(*(column.take(order, axis=0) for column in columns))
+    return Trajectories._make(column.take(order, axis=0) for column in columns)
+
+
+def _starts(keys: Keys, stage: Stage, surprises: Boards | None) -> Boards | None:
+    if not stage.varied and not stage.revisits:
+        return None
+    starts = starting_boards(draws(keys, _START), uniform(keys, _VARIED) < stage.varied)
+    if surprises is not None:
+        again = uniform(keys, _REVISIT) < stage.revisits
+        starts[again] = surprises[draws(keys[again], _START) % len(surprises)]
+    return starts
+
+
+def _explored(ranking: Ranking, best: Indices, keys: Keys, share: float) -> Indices:
+    """The best plays, except that this share of the turns take a close rival."""
+    if not share:
+        return best
+    scores = ranking.scores.copy()
+    scores[best[uniform(keys, EXPLORE) < share]] -= _RIVAL
+    return ranking._replace(scores=scores).best()
 
 
 def _runners_up(
     ranking: Ranking, best: Indices, chosen: Indices, count: int
 ) -> tuple[Boards, NDArray[np.bool_]]:
-    """`others` and `close`, as in Trajectories."""
-    plays, close = np.empty((len(best), count), np.int64), np.empty((len(best), count), np.bool_)
-    left, taken = ranking._replace(scores=ranking.scores.copy()), chosen
+    """The afterstates of the best plays that were not chosen, and which of them are close."""
+    plays = np.empty((len(best), count), np.int64)
+    close = np.empty((len(best), count), np.bool_)
+    scores = ranking.scores.copy()
+    taken = chosen
     for place in range(count):
-        left.scores[taken] = -np.inf
-        taken = plays[:, place] = left.best()
-        close[:, place] = left.scores[taken] >= ranking.scores[best] - _CLOSE
+        scores[taken] = -np.inf
+        taken = plays[:, place] = ranking._replace(scores=scores).best()
+        close[:, place] = scores[taken] >= ranking.scores[best] - _CLOSE
     return ranking.plays.after.take(plays, axis=0), close

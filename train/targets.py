@@ -1,6 +1,7 @@
-"""What the network is taught that a position is worth, and the loss that teaches it.
+"""What the network is taught that a position is worth. `loss.py` teaches it.
 
 docs/equations.md has the equations. Outcomes are (n, 6), each for the side on roll in its board.
+A game's targets depend on that game alone, so a round can be cut between any two games.
 """
 
 from collections.abc import Callable
@@ -8,11 +9,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import ArrayLike, NDArray
-from torch import Tensor
 
-from bg.compiled.jit import brief_kernel
+from bg.compiled.jit import kernel
 from bg.engine.board import Boards, Indices
 from bg.engine.checks import checked_boards, public_boards
 from bg.engine.dice import Rolls, uniform
@@ -20,14 +19,12 @@ from bg.engine.rules import Rules
 from bg.errors import InputError
 from bg.evaluation.bearoff import in_table
 from bg.evaluation.distinct import Distinct
-from bg.evaluation.outcomes import LOSE, OUTCOMES, Floats, Outcomes, possible
+from bg.evaluation.outcomes import LOSE, OUTCOMES, Floats, Outcomes, for_other_side, possible
 from bg.evaluation.search import Filter, Lookahead, Search
 from bg.nn.model import Model
 from bg.nn.own_code import failing_as
 from bg.train.run.config import Stage
 from bg.train.selfplay import KEEP, Trajectories
-
-_SMALL_MISS = 0.02  # a comparison that is out by more costs in proportion, and not by the square
 
 
 class Examples(NamedTuple):
@@ -42,43 +39,66 @@ class Examples(NamedTuple):
         return cls(boards, targets, np.zeros(len(boards), np.bool_))
 
     def take(self, rows: Indices) -> "Examples":
-        boards, targets, compared = self
-        return Examples(boards.take(rows, axis=0), targets.take(rows, axis=0), compared.take(rows))
+        compared = self.compared.take(rows)
+        compared[:1] = False
+        compared[1:] &= rows[1:] - rows[:-1] == 1
+        return Examples(self.boards.take(rows, axis=0), self.targets.take(rows, axis=0), compared)
 
 
 def examples_from(
-    turns: Trajectories, model: Model, stage: Stage, rules: Rules, progress: float,
+    turns: Trajectories,
+    model: Model,
+    stage: Stage,
+    rules: Rules,
+    progress: float,
     own_targets: Callable[["Round"], ArrayLike] | None = None,
-) -> Examples:  # fmt: skip
+) -> Examples:
     """Give self-play's positions their targets, with this share of the stage done."""
-    boards, kept = turns.boards, uniform(turns.keys, KEEP) < stage.positions
+    kept = uniform(turns.keys, KEEP) < stage.positions
     if own_targets:
         targets = _own(own_targets, turns, model, stage, rules, progress)
-        return Examples.unrelated(boards[kept], targets[kept])
-    if stage.kind == "sampled":
+    elif stage.kind == "sampled":
         lambdas = turns.continues * np.float32(stage.lambda_)
-        return Examples.unrelated(boards[kept], lambda_returns(turns.estimates, lambdas)[kept])
+        targets = lambda_returns(_estimates(turns, model), lambdas)
+    else:
+        return _exact_examples(turns, kept, model, stage, rules, progress)
+    return Examples.unrelated(turns.boards[kept], targets[kept])
 
-    unsolved = ~in_table(boards) if model.bearoff else np.ones(len(boards), np.bool_)
-    kept, replies = kept & unsolved, Filter(stage.replies, stage.within)
+
+def _exact_examples(
+    turns: Trajectories,
+    kept: NDArray[np.bool_],
+    model: Model,
+    stage: Stage,
+    rules: Rules,
+    progress: float,
+) -> Examples:
+    """Each kept position, followed by the runners-up to the play that led to it."""
+    boards = turns.boards
+    replies = Filter(stage.replies, stage.within)
     chain = stage.chain + (stage.final_chain - stage.chain) * progress
-    # A row for each turn: its board, then the runners-up to the play that led to it.
-    choices = np.concatenate([boards[:, None], np.roll(turns.others, 1, axis=0)], axis=1)
-    has_play = np.diff(turns.games, prepend=-1) == 0
-    wanted = np.column_stack([kept, np.roll(turns.close, 1, axis=0) & (kept & has_play)[:, None]])
-    compared = wanted.nonzero()[1] > 0
-    if not chain:
-        targets = exact_backups(model, choices[wanted], rules, replies)
-        return Examples(choices[wanted], targets, compared)
+    unsolved = ~(in_table(boards) & model.bearoff)
+    kept = kept & unsolved
+    needed = unsolved if chain else kept
 
-    values, needed = model.evaluator.evaluate(boards), np.column_stack([unsolved, wanted[:, 1:]])
-    backups = np.repeat(values[:, None], wanted.shape[1], axis=1)
-    backups[needed] = exact_backups(model, choices[needed], rules, replies)
-    chained = chained_targets(backups[:, 0].copy(), values, turns.continues * np.float32(chain))
-    # Runners-up get the same news as the play that was made, so it cancels when they are compared.
-    targets = (chained[:, None] + (backups - backups[:, :1]))[wanted]
-    targets = np.maximum(targets, 0) * possible(choices[wanted])
-    return Examples(choices[wanted], targets / targets.sum(axis=1, keepdims=True), compared)
+    values = model.evaluator.evaluate(boards)
+    backups = values.copy()
+    backups[needed] = exact_backups(model, boards[needed], rules, replies)
+    targets = chained_targets(backups, values, turns.continues * np.float32(chain))
+    made = Examples.unrelated(boards[kept], _as_chances(targets[kept], boards[kept]))
+    if not stage.runners_up:
+        return made
+
+    # Runners-up get the TD errors of the play that was made, which cancel when they are compared.
+    rows, places = np.nonzero(turns.close & kept[:, None])
+    others = turns.others[rows, places]
+    theirs = exact_backups(model, others, rules, replies) + (targets - backups)[rows]
+    behind = np.cumsum(kept)[rows]
+    return Examples(
+        np.insert(made.boards, behind, others, axis=0),
+        np.insert(made.targets, behind, _as_chances(theirs, others), axis=0),
+        np.insert(made.compared, behind, True),
+    )
 
 
 def lambda_returns(estimates: Outcomes, lambdas: Floats) -> Outcomes:
@@ -103,7 +123,7 @@ def exact_backups(model: Model, boards: Boards, rules: Rules, replies: Filter) -
 
 
 def chained_targets(backups: Outcomes, values: Outcomes, lambdas: Floats) -> Outcomes:
-    """TD(λ) over exact backups, so that news travels many turns with no luck in it.
+    """TD(λ) over exact backups, so that TD errors travel many turns with no luck in them.
 
     A turn's target is its backup, plus λ times what the next turn's target adds to `values`, the
     network's estimate of that next board. `lambdas` is as for `lambda_returns`.
@@ -113,24 +133,15 @@ def chained_targets(backups: Outcomes, values: Outcomes, lambdas: Floats) -> Out
     return targets
 
 
-def value_loss(
-    logits: Tensor, targets: Tensor, payoffs: Tensor, equity_loss: float,
-    comparisons: Tensor | None = None,
-) -> tuple[Tensor, Tensor]:  # fmt: skip
-    """The loss, and for the log its cross-entropy and the mean error of the equity.
+def _estimates(turns: Trajectories, model: Model) -> Outcomes:
+    """Of each turn's best play, for the side that had the turn."""
+    return for_other_side(model.evaluator.evaluate(turns.best))
 
-    `logits` and `targets` are (n, 6), and `payoffs` (6,) gives each outcome's points.
-    `comparisons` (n - 1,) weighs the error in the difference between each row and the next. A
-    choice of play depends on that alone, as in comparison training (Tesauro, 1989).
-    """
-    log_chances = logits.log_softmax(dim=1)
-    cross_entropy = -(targets * log_chances).sum() / len(targets)
-    errors = (log_chances.exp() - targets) @ payoffs  # (n,), in equity
-    loss = cross_entropy + equity_loss * errors.square().mean()
-    if comparisons is not None:
-        misses = (1 + (errors.diff() / _SMALL_MISS).square()).sqrt() - 1  # pseudo-Huber
-        loss = loss + 2 * _SMALL_MISS**2 * (comparisons @ misses) / len(errors)
-    return loss, torch.stack([cross_entropy.detach(), errors.detach().abs().mean()])
+
+def _as_chances(targets: Outcomes, boards: Boards) -> Outcomes:
+    """A sum of TD errors can leave a chance below zero, or one for a result that is ruled out."""
+    chances = np.maximum(targets, 0) * possible(boards)
+    return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
 
 @dataclass(frozen=True)
@@ -147,28 +158,34 @@ class Round:
 
 
 def _own(
-    function: Callable[[Round], ArrayLike], turns: Trajectories, model: Model, stage: Stage,
-    rules: Rules, progress: float,
-) -> Outcomes:  # fmt: skip
+    function: Callable[[Round], ArrayLike],
+    turns: Trajectories,
+    model: Model,
+    stage: Stage,
+    rules: Rules,
+    progress: float,
+) -> Outcomes:
     replies = Filter(stage.replies, stage.within)
+    shape = len(turns.boards), OUTCOMES
     given = Round(
-        public_boards(turns.boards), turns.rolls.copy(), turns.estimates.copy(), turns.continues,
-        progress,
-        lambda boards: model.evaluator.evaluate(checked_boards(boards)),
-        lambda boards: exact_backups(model, checked_boards(boards), rules, replies),
-    )  # fmt: skip
+        boards=public_boards(turns.boards),
+        dice=turns.rolls.copy(),
+        estimates=_estimates(turns, model),
+        continues=turns.continues,
+        progress=progress,
+        evaluate=lambda boards: model.evaluator.evaluate(checked_boards(boards)),
+        backups=lambda boards: exact_backups(model, checked_boards(boards), rules, replies),
+    )
     with failing_as("your target function"):
         targets = np.asarray(function(given), np.float32)
-    if targets.shape != turns.estimates.shape:
-        raise InputError(
-            f"your targets must have the shape {turns.estimates.shape}, not {targets.shape}"
-        )
+    if targets.shape != shape:
+        raise InputError(f"your targets must have the shape {shape}, not {targets.shape}")
     if not ((targets > -1e-3).all() and (np.abs(targets.sum(axis=1) - 1) < 1e-2).all()):
         raise InputError("each of your targets must be six probabilities that add up to one")
     return np.asarray(targets * possible(turns.boards))
 
 
-@brief_kernel
+@kernel
 def _blend_backwards(returns: Outcomes, lambdas: Floats) -> None:
     for turn in range(len(returns) - 2, -1, -1):
         for outcome in range(OUTCOMES):
@@ -176,10 +193,10 @@ def _blend_backwards(returns: Outcomes, lambdas: Floats) -> None:
             returns[turn, outcome] += lambdas[turn] * (later - returns[turn, outcome])
 
 
-@brief_kernel
+@kernel
 def _chain_backwards(targets: Outcomes, values: Outcomes, lambdas: Floats) -> None:
     for turn in range(len(targets) - 2, -1, -1):
         for outcome in range(OUTCOMES):
             theirs = (outcome + LOSE) % OUTCOMES
-            news = targets[turn + 1, theirs] - values[turn + 1, theirs]
-            targets[turn, outcome] += lambdas[turn] * news
+            td_error = targets[turn + 1, theirs] - values[turn + 1, theirs]
+            targets[turn, outcome] += lambdas[turn] * td_error

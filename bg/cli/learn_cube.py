@@ -34,7 +34,7 @@ def learn_cube(
         CubeModel.load(file)  # a slip must not replace a network
 
     with needs_torch("gammon learn-cube"):
-        from bg.train.cube import learn_cube as learn
+        from bg.train.cube.learning import learn_cube as learn
 
     learn(player.model, games, seed).save(file)
     print(f"Wrote {file}.")

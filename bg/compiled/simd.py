@@ -25,6 +25,8 @@ _FEATURES = cpu_features()
 HAS_AVX512 = "+avx512bw" in _FEATURES
 _IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
 CACHE_LINE = 64
+# What all the vector registers hold together: in AVX-512, in AVX2 or NEON, and in SSE2.
+REGISTER_BYTES = 2048 if HAS_AVX512 else 512 if "+avx2" in _FEATURES or not _IS_X86 else 256
 
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
 # x86's instruction for `blend`, and the lanes that it gives.
@@ -92,6 +94,15 @@ def load(_: Any, array: Any, start: Any, width: Any) -> Any:
         return builder.load(address, align=1)
 
     return kind(array, types.int64, width), emit
+
+
+@intrinsic(prefer_literal=True)
+def zeros(_: Any, dtype: Any, width: Any) -> Any:
+    """A vector of zeros, of a constant width."""
+    if not isinstance(width, types.IntegerLiteral):
+        return None
+    kind = _VectorType(dtype.instance_type, width.literal_value)
+    return kind(dtype, width), lambda context, *_: context.get_value_type(kind)(None)
 
 
 @intrinsic

@@ -16,6 +16,7 @@ Floats: TypeAlias = NDArray[np.float32]
 
 OUTCOMES = 6
 WIN, WIN_GAMMON, WIN_BACKGAMMON, LOSE, LOSE_GAMMON, LOSE_BACKGAMMON = range(OUTCOMES)
+RULED_OUT = -1e4  # the logit of what cannot happen; infinity would turn 0 * log(0) into NaN
 _OTHER_SIDE = np.array([LOSE, LOSE_GAMMON, LOSE_BACKGAMMON, WIN, WIN_GAMMON, WIN_BACKGAMMON])
 
 

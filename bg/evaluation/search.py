@@ -25,6 +25,7 @@ from bg.evaluation.scores import Filter as Filter
 from bg.evaluation.scores import Ranking as Ranking
 from bg.evaluation.scores import cubeful_scores, cubeless_scores, passing
 from bg.evaluation.situations import Situations, situations_of
+from bg.parallel.stopping import check_stop
 
 
 class Pruner(Protocol):
@@ -245,6 +246,7 @@ class Lookahead(Evaluator):
         outcomes = np.empty((count, rolls, OUTCOMES), np.float32)
         equities = np.empty((count, rolls, columns), np.float32)
         for start in range(0, count, _BOARDS_AT_ONCE):
+            check_stop()
             rows = slice(start, start + _BOARDS_AT_ONCE)
             piece, carried, first = np.repeat(boards[rows], rolls, axis=0), None, None
             if situations is not None:

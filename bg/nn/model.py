@@ -154,12 +154,6 @@ class Model:
         _ = model.network
         return model
 
-    def without_code(self) -> Self:
-        """As a file holds it."""
-        is_own = self.encoding.name == OWN
-        encoding = OwnEncoding(OWN, self.encoding.size) if is_own else self.encoding
-        return dataclasses.replace(self, encoding=encoding, module=None, device="cpu")
-
     def save(self, path: Path) -> None:
         is_new = self.has_module or self.activation == "mixed" or len(self.design) > 2
         about = self.design | {"recipe": self.recipe}

@@ -28,6 +28,7 @@ from bg.compiled.simd import (
     take,
     total,
     where,
+    zeros,
 )
 from bg.engine.board import Boards, Indices
 from bg.evaluation.outcomes import (
@@ -46,13 +47,12 @@ from bg.nn.quantise import LENGTH, NARROW, TINY, WIDE, Layer, Quantised, Shorts,
 Activation: TypeAlias = Literal["relu2", "relu", "sigmoid", "mixed"]
 ACTIVATIONS: tuple[Activation, ...] = ("relu2", "relu", "sigmoid", "mixed")
 SQUARED_LAYERS = 3
-_RELU2, _RELU, _SIGMOID = range(3)
+RELU2, RELU, SIGMOID = range(3)  # as kernels know them: their places in ACTIVATIONS
 
 _GROUP = 4  # boards that go through together
 _BLOCK = 32  # boards encoded at a time, few enough to stay in the first-level cache
 # Row b lists the set bits of the byte b.
 _SET_BITS = np.array([sorted(range(8), key=lambda i: ~b >> i & 1) for b in range(256)], np.int16)
-_ZEROS = np.zeros(NARROW, np.float32)
 _OUTCOME_BITS = (1 << np.arange(NARROW)).astype(np.int32)
 
 
@@ -108,6 +108,13 @@ def _exp(x: Vector) -> Vector:
 
 
 @inline
+def activated(x: Vector, activation: int) -> Vector:
+    if activation == SIGMOID:
+        x = 1.0 / (1.0 + _exp(0.0 - x))
+    return where(x > 0.0, x * x if activation == RELU2 else x, 0.0)
+
+
+@inline
 def _write_changes(counts: Counts, row: int, boosts: Shorts, group: _Group) -> None:
     """The first layer's inputs: how each of the group differs from the row before them all."""
     for board in range(_GROUP):
@@ -132,12 +139,9 @@ def _activate(net: Quantised, activation: int, group: _Group, start: int, width:
     """Turn the sums of one layer into the inputs of the next."""
     stride = group.inputs.shape[1]
     for board in range(_GROUP):
-        squares = load(_ZEROS, 0, NARROW)
+        squares = zeros(np.float32, NARROW)
         for first in range(0, width, NARROW):
-            x = _weighted_sums(net, group, board, start + first)
-            if activation == _SIGMOID:
-                x = 1.0 / (1.0 + _exp(0.0 - x))
-            x = where(x > 0.0, x * x if activation == _RELU2 else x, 0.0)
+            x = activated(_weighted_sums(net, group, board, start + first), activation)
             store(group.values, board * stride + first, x)
             squares += x * x
         group.steps[board] = math.sqrt(total(squares) + TINY) * np.float32(1 / LENGTH)

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bg.errors import GammonError, InputError
-
-_LIBRARIES = ("site-packages", "dist-packages")
+from bg.files import is_library
 
 
 @contextlib.contextmanager
@@ -23,7 +22,3 @@ def failing_as(part: str) -> Iterator[None]:
         where = f" at {Path(theirs[-1].filename).name}:{theirs[-1].lineno}" if theirs else ""
         cause = " ".join(f"{type(error).__name__}: {error}".split())[:300]
         raise InputError(f"{part} failed{where} with {cause}") from error
-
-
-def is_library(file: str) -> bool:
-    return any(folder in Path(file).parts for folder in _LIBRARIES)

@@ -15,17 +15,21 @@ from torch import Tensor, nn
 
 from bg.engine.board import Boards
 from bg.errors import InputError
-from bg.evaluation.outcomes import OUTCOMES, Evaluator, Outcomes, empty_outcomes, possible
+from bg.evaluation.outcomes import (
+    OUTCOMES,
+    RULED_OUT,
+    Evaluator,
+    Outcomes,
+    empty_outcomes,
+    possible,
+)
 from bg.nn import pruner
 from bg.nn.encodings import RAW, Encoding
 from bg.nn.model import Model
 from bg.nn.network import Activation, activations_by_layer
 from bg.nn.own_code import failing_as
 
-RULED_OUT = -1e4  # the logit of what cannot happen; infinity would turn 0 * log(0) into NaN
 _ROWS_AT_ONCE = {"cpu": 256, "cuda": 8192}
-
-Means = dict[nn.Linear, Tensor]  # the mean input of each layer, (inputs,)
 
 
 class _SquaredRelu(torch.autograd.Function):
@@ -58,10 +62,10 @@ class PrunerNet(nn.Module):
         self.output = nn.Linear(pruner.UNITS, 1, bias=False)
         self.register_buffer("scales", torch.from_numpy(RAW.scales), persistent=False)
 
-    def forward(self, counts: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
+    def forward(self, counts: Tensor) -> Tensor:
         """(n, 198) -> (n,): how good each afterstate is for the side that played."""
-        x: Tensor = _SquaredRelu.apply(_first_layer(self.hidden, counts, self.scales, dtype))
-        return x.float() @ self.output.weight[0]
+        scores: Tensor = self.output(self.hidden(counts * self.scales).relu().square())
+        return scores[:, 0]
 
 
 class Net(nn.Module):
@@ -75,7 +79,9 @@ class Net(nn.Module):
     ) -> None:  # fmt: skip
         super().__init__()
         self._blank = Model(encoding, activation, {}, bearoff=bearoff, module=module)
-        self.encoding, self.hidden = encoding, [] if module else list(hidden)
+        self.encoding = encoding
+        self.activation: Activation = activation
+        self.hidden = [] if module else list(hidden)
         widths = [] if module else [encoding.size, *hidden, OUTCOMES]
         self.layers = nn.ModuleList(nn.Linear(*sizes) for sizes in pairwise(widths))
         self.module = _built(module, encoding.size) if module else None
@@ -102,13 +108,12 @@ class Net(nn.Module):
         return torch.where(possible, logits, RULED_OUT)
 
     @torch.no_grad()
-    def mean_inputs(self, counts: Tensor, dtype: torch.dtype) -> Means:
-        """What each linear layer is given, averaged over a batch."""
+    def mean_inputs(self, counts: Tensor, dtype: torch.dtype) -> list[Tensor | None]:
+        """What each linear layer is given, averaged over a batch. None if it is not used."""
         if self.module is None:
             inputs = [counts * self.scales, *self._activations(counts, dtype)]
-            means = (x.mean(dim=0, dtype=torch.float32) for x in inputs)
-            return dict(zip(self.linears, means, strict=True))
-        found: Means = {}
+            return [x.mean(dim=0, dtype=torch.float32) for x in inputs]
+        found: dict[nn.Linear, Tensor] = {}
 
         def note(layer: nn.Linear, given: tuple[Tensor, ...]) -> None:
             if given:
@@ -120,15 +125,19 @@ class Net(nn.Module):
         self.train()
         for hook in hooks:
             hook.remove()
-        return found
+        return [found.get(layer) for layer in layers]
 
     def _activations(self, counts: Tensor, dtype: torch.dtype) -> Iterator[Tensor]:
         first, *middle, _ = self.linears
-        names = activations_by_layer(self._blank.activation, len(self.hidden))
+        names = activations_by_layer(self.activation, len(self.hidden))
         yield (x := _ACTIVATIONS[names[0]](_first_layer(first, counts, self.scales, dtype)))
         for layer, name in zip(middle, names[1:], strict=True):
             x = F.linear(x, layer.weight.to(dtype), layer.bias.to(dtype))
             yield (x := _ACTIVATIONS[name](x))
+
+    @property
+    def value_network(self) -> nn.Module:
+        return self.layers if self.module is None else self.module
 
     @property
     def linears(self) -> list[nn.Linear]:
@@ -175,6 +184,7 @@ class TorchNetwork(Evaluator):
 
     @torch.no_grad()
     def estimate(self, boards: Boards) -> Outcomes:
+        join_torch_threads()
         net, outcomes = self._net, empty_outcomes(len(boards))
         size = _ROWS_AT_ONCE[net.scales.device.type]
         for start in range(0, len(boards), size):
@@ -189,6 +199,11 @@ class TorchNetwork(Evaluator):
         if np.isnan(outcomes).any():
             raise InputError("your network answered NaN: if it is training, lower the rate")
         return outcomes
+
+
+def join_torch_threads() -> None:
+    """Until a new thread asks for torch's number of threads, its matrix products use every core."""
+    torch.get_num_threads()
 
 
 def new_net(

@@ -4,12 +4,16 @@ import contextlib
 import functools
 import inspect
 import io
+import math
 import pickle
+import sys
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from bg.errors import GammonError, InputError
+from bg.files import is_library
 from bg.parallel.connection import TASK_RUNTIME, cluster_cores, connected, gist, ray
 from bg.parallel.stopping import POLL_SECONDS, Stopped, check_stop
 from bg.parallel.workers import MAX_WORKERS, Job, Resident, Value, Workers
@@ -44,6 +48,11 @@ class RayWorkers(Workers):
             raise InputError(f"cannot send this work to Ray: {error}") from error
         return super().submit(self._see_through, job)
 
+    def pieces(self, work: range, least: int, most: int) -> Iterator[range]:
+        """One for each worker, since every job carries its own copy of the network."""
+        size = min(max(math.ceil(len(work) / self.count), least), most)
+        return (work[first : first + size] for first in range(0, len(work), size))
+
     def close(self, patience: float | None = None) -> None:
         """Drop all unfinished jobs, and leave Ray as it was found."""
         with self._connection:
@@ -54,7 +63,7 @@ class RayWorkers(Workers):
         while True:
             try:
                 check_stop()
-                result = ray.get(task, timeout=POLL_SECONDS)
+                result, cpu_seconds = ray.get(task, timeout=POLL_SECONDS)
             except Stopped:
                 ray.cancel(task)
                 raise
@@ -66,7 +75,21 @@ class RayWorkers(Workers):
                 raise GammonError(f"Ray could not finish a job: {gist(error)}") from error
             with self._lock:
                 self.bytes_moved += len(job) + len(result)
+                self.remote_cpu_seconds += cpu_seconds
             return pickle.loads(result)
+
+
+@contextlib.contextmanager
+def sending_source_of(parts: Iterable[object]) -> Iterator[None]:
+    """A user's code travels with the jobs sent in here, as it may be on this machine alone."""
+    modules = {sys.modules.get(getattr(part, "__module__", "")) for part in parts}
+    with contextlib.ExitStack() as stack:
+        for module in filter(None, modules):
+            is_ours = module.__name__.partition(".")[0] == "bg"
+            if not is_ours and not is_library(getattr(module, "__file__", None) or ""):
+                ray.cloudpickle.register_pickle_by_value(module)
+                stack.callback(ray.cloudpickle.unregister_pickle_by_value, module)
+        yield
 
 
 class _Pickler(ray.cloudpickle.CloudPickler):  # type: ignore[misc]
@@ -100,6 +123,7 @@ class _JobUnpickler(pickle.Unpickler):
 _resident = functools.lru_cache(maxsize=16)(pickle.loads)
 
 
-def _run(job: bytes) -> bytes:
+def _run(job: bytes) -> tuple[bytes, float]:
+    started = time.process_time()
     function, args = _JobUnpickler(io.BytesIO(job)).load()
-    return _Pickler.dumps(function(*args))
+    return _Pickler.dumps(function(*args)), time.process_time() - started

@@ -68,6 +68,7 @@ class Workers:
     [8, 9]
     """
 
+    remote_cpu_seconds = 0.0  # that jobs have taken in other processes
     _caller_helps = True
 
     def __init__(self, count: int | None = None) -> None:
@@ -103,6 +104,14 @@ class Workers:
         finally:
             for job in ahead:
                 job.cancel()
+
+    def pieces(self, work: range, least: int, most: int) -> Iterator[range]:
+        """Cut work into jobs. They shrink as it runs out, so that the workers finish together."""
+        while work:
+            size = len(work) if self.count == 1 else len(work) // (2 * self.count)
+            size = min(max(size, least), most)
+            yield work[:size]
+            work = work[size:]
 
     def close(self, patience: float | None = None) -> None:
         """Stop all jobs, and wait for those that have started, for `patience` seconds at most."""

@@ -5,8 +5,8 @@ import bg
 from bg.evaluation.cube import CubeModel, shipped_cube
 from bg.evaluation.search import Filter, Search
 from bg.nn.model import shipped_model_path
-from bg.train.cube import learn_cube
-from bg.train.match_table import compute_match_table
+from bg.train.cube.learning import learn_cube
+from bg.train.cube.match_table import compute_match_table
 from tests.helpers import played_turns, run_gammon, shipped_model
 
 
@@ -27,7 +27,7 @@ def backup_error(cube):
 
 
 def test_a_little_self_play_improves_on_the_formula(monkeypatch):
-    monkeypatch.setattr("bg.train.cube.ROUNDS", 2)
+    monkeypatch.setattr("bg.train.cube.learning.ROUNDS", 2)
     table = shipped_cube().match_table
     learned = learn_cube(shipped_model(), 60, seed=1, report=len, match_table=table)
     formula = backup_error(CubeModel(table))

@@ -9,8 +9,8 @@ from bg.evaluation.search import Filter
 from bg.nn.encodings import EXTENDED, RAW
 from bg.nn.pruner import TEMPERATURE, beyond_pruning
 from bg.nn.torch_net import _SquaredRelu, grown_net, new_net
-from bg.train.hardware import choose_hardware
-from bg.train.optimisers import orthogonalised
+from bg.train.learners.hardware import choose_hardware
+from bg.train.learners.optimisers import orthogonalised
 from tests.helpers import played_turns, position, shipped_model
 
 

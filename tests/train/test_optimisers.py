@@ -1,7 +1,7 @@
 import numpy as np
 import torch
 
-from bg.train.optimisers import Soap
+from bg.train.learners.optimisers import Soap
 from bg.train.run.config import Stage
 
 

@@ -7,7 +7,7 @@ import dataclasses
 import logging
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from numpy.typing import NDArray
 
@@ -17,12 +17,12 @@ from bg.files import move
 from bg.nn.model import Model
 from bg.nn.run_folder import RunFolder
 from bg.nn.tensor_file import read_tensors, write_tensors
-from bg.train.plugins import Plugins
 from bg.train.run.config import Stage
+from bg.train.run.plugins import Plugins
 
 FORMAT_VERSION = 2
 MAX_CHECKPOINT_BYTES = 1_500_000_000
-_MODELS = ("model", "weights")
+_MODELS = ("model", "weights", "playing")
 
 
 @dataclass(frozen=True)
@@ -43,45 +43,44 @@ class Progress:
             return min(self.stage_seconds / (60 * stage.minutes), 1)
         return min(self.stage_games / stage.games, 1)
 
-    def after_round(self, games: int, positions: int, cpu_seconds: float) -> Self:
+    def after_round(self, games: int, positions: int) -> Self:
         return replace(
-            self, games=self.games + games, stage_games=self.stage_games + games,
-            positions=self.positions + positions, cpu_seconds=self.cpu_seconds + cpu_seconds,
-        )  # fmt: skip
+            self,
+            games=self.games + games,
+            stage_games=self.stage_games + games,
+            positions=self.positions + positions,
+        )
 
-    def after_seconds(self, seconds: float) -> Self:
+    def after_seconds(self, seconds: float, cpu_seconds: float) -> Self:
         return replace(
-            self, seconds=self.seconds + seconds, stage_seconds=self.stage_seconds + seconds
+            self,
+            seconds=self.seconds + seconds,
+            stage_seconds=self.stage_seconds + seconds,
+            cpu_seconds=self.cpu_seconds + cpu_seconds,
         )
 
     def after_stage(self) -> Self:
         return replace(self, stage=self.stage + 1, stage_games=0, stage_seconds=0.0)
 
 
-class Orders(NamedTuple):
-    """What the leader tells the rest after a round. Only it has the clock and hears Ctrl-C."""
-
-    progress: Progress
-    save: bool
-    stop: bool
-
-
 @dataclass(frozen=True)
 class Checkpoint:
     progress: Progress
-    model: Model  # the result so far, which also plays
+    model: Model  # the result so far, which makes the coming round's targets
     weights: Model  # the learner's own, before averaging
+    playing: Model  # the result of a round ago, which plays the coming round's games
     learner: dict[str, NDArray[Any]] = field(default_factory=dict)  # empty between stages
 
+    @classmethod
+    def between_stages(cls, progress: Progress, model: Model) -> Self:
+        return cls(progress, model, model, model)
+
     def with_code(self, plugins: Plugins) -> Self:
-        model, weights = (
+        model, weights, playing = (
             getattr(self, part).with_code(plugins.module, plugins.features, "this run")
             for part in _MODELS
         )
-        return replace(self, model=model, weights=weights)
-
-    def without_code(self) -> Self:
-        return replace(self, model=self.model.without_code(), weights=self.weights.without_code())
+        return replace(self, model=model, weights=weights, playing=playing)
 
     def save(self, folder: Path) -> None:
         tensors = {f"learner/{name}": array for name, array in self.learner.items()}
@@ -118,18 +117,18 @@ class Checkpoint:
     @classmethod
     def load(cls, path: Path) -> Self:
         about, tensors = read_tensors(path, "checkpoint", FORMAT_VERSION, MAX_CHECKPOINT_BYTES)
-        # Version 1 also has `playing`, the weights of the round before, which nothing needs now.
-        parts: dict[str, dict[str, NDArray[Any]]] = {
-            part: {} for part in (*_MODELS, "learner", "playing")
-        }
+        parts: dict[str, dict[str, NDArray[Any]]] = {part: {} for part in (*_MODELS, "learner")}
+        learner = parts["learner"]
         try:
             for label, array in tensors.items():
                 part, name = label.split("/", 1)
                 parts[part][name] = array
             progress = Progress(**about["progress"])
-            if learner := parts["learner"]:
-                learner["boards"] = checked_boards(public_boards(learner["boards"]))
+            if learner:
+                for name in ("boards", *learner.keys() & {"surprises"}):
+                    learner[name] = checked_boards(public_boards(learner[name]))
         except (KeyError, TypeError, ValueError, IndexError):
             raise InputError(f"{path} is damaged: parts of it are missing or wrong") from None
-        model, weights = (Model.described(about, parts[part], path) for part in _MODELS)
-        return cls(progress, model, weights, learner)
+        parts["playing"] = parts["playing"] or parts["model"]  # the format leaves it optional
+        model, weights, playing = (Model.described(about, parts[part], path) for part in _MODELS)
+        return cls(progress, model, weights, playing, learner)

@@ -14,6 +14,7 @@ MAX_GAMES = 10**12
 MAX_MINUTES = 10**6
 MAX_STAGES = 1000
 MAX_REPLAY = 4_000_000
+SMALL_MISS = 0.02  # a comparison that is out by more costs in proportion, and not by the square
 
 _OF_EXACT_STAGES = ("replies", "chain", "final_chain", "runners_up", "comparison_loss")
 
@@ -73,6 +74,7 @@ class Stage(Settings):
     momentum: float = Field(default=0.9, ge=0, le=0.999)
     weight_decay: Share = 0.01
     equity_loss: float = Field(default=0.0, ge=0, le=100)
+    huber: float = Field(default=0.0, ge=0, le=100)
     comparison_loss: float = Field(default=0.0, ge=0, le=100)
     centring: bool = True
     batch: int = Field(default=2048, ge=1, le=32_768)

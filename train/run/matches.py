@@ -44,16 +44,17 @@ def check_opponents(config: Config) -> None:
 class Checks:
     """Plays the matches of each check: a raw one, and one adjusted for luck against the rival."""
 
-    def __init__(self, config: Config, threads: int, stop: threading.Event) -> None:
-        self._config, self._stop, self._is_warm = config, stop, False
+    def __init__(self, config: Config, workers: Workers) -> None:
+        self._config = config
+        self._workers = workers
+        self._is_warm = False
         with contextlib.ExitStack() as stack:
             self._opponent = stack.enter_context(open_opponent(config.monitor.opponent))
             self._rival = stack.enter_context(open_opponent(config.monitor.rival))
-            self._workers = stack.enter_context(Workers(threads))
             self.close = stack.pop_all().close
 
-    def play(self, player: Player, progress: Progress, rows: list[Row]) -> Row | None:
-        """The keys that a check adds to its row, after these rows. None if it was stopped."""
+    def play(self, player: Player, progress: Progress, rows: list[Row]) -> Row:
+        """The keys that a check adds to its row, after these rows."""
         games, rival_games = self._config.monitor.games, self._rival_games(progress, rows)
         if not games:
             return {}
@@ -79,7 +80,7 @@ class Checks:
                 "rival_games": rival_games,
                 "rival_seconds": time.perf_counter() - started,
             }
-        return None if self._stop.is_set() else row
+        return row
 
     def _rival_games(self, progress: Progress, rows: list[Row]) -> int:
         """As many as keep all these matches to their share of the run's time."""
@@ -100,7 +101,7 @@ class Checks:
 
     def _match(self, a: Player, b: Player, games: int, seed: int, luck: bool) -> MatchResult:
         rules = self._config.rules
-        return play_match(a, b, games, seed, rules, self._workers, luck, stop=self._stop)
+        return play_match(a, b, games, seed, rules, self._workers, luck)
 
 
 def closing_matches(player: Player, config: Config, workers: int | None) -> Iterator[MatchResult]:

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import sys
-import threading
 import time
 from typing import Self
 
@@ -11,6 +10,7 @@ from tqdm import tqdm
 
 from bg.files import sync, write_atomically
 from bg.nn.model import Model
+from bg.parallel.workers import Workers
 from bg.players.network import NetworkPlayer
 from bg.train.run.checkpoint import Progress
 from bg.train.run.config import Config
@@ -45,18 +45,20 @@ def _as_line(row: Row) -> bytes:
 
 
 class Monitor:
-    """Takes a run's logs and snapshots up at a checkpoint, whose model and progress these are.
-
-    Its matches use `threads` threads, and give up once `stop` is set.
-    """
+    """Takes a run's logs and snapshots up at a checkpoint, whose model and progress these are."""
 
     def __init__(
-        self, run: RunWriter, config: Config, progress: Progress, model: Model, *, threads: int,
-        show: bool, stop: threading.Event,
-    ) -> None:  # fmt: skip
+        self,
+        run: RunWriter,
+        config: Config,
+        progress: Progress,
+        model: Model,
+        workers: Workers,
+        show: bool,
+    ) -> None:
         self._config, self._pace = config, Pace()
         with contextlib.ExitStack() as stack:
-            self._checks = Checks(config, threads, stop)
+            self._checks = Checks(config, workers)
             stack.callback(self._checks.close)
             # What came after the checkpoint is about to be written again.
             run.drop_snapshots_after(progress.games)
@@ -125,10 +127,9 @@ class Monitor:
             self._bar.close()
 
     def _checked(self, row: Row, model: Model, progress: Progress, rows: list[Row]) -> Row:
-        """The row with its matches, or marked so that they are played on resume."""
+        """The row with its matches. A stored row is marked `stopped` if it still lacks them."""
         results = self._checks.play(NetworkPlayer(model), progress, rows)
-        row = {key: value for key, value in row.items() if key != "stopped"}
-        return row | ({"stopped": True} if results is None else results)
+        return {key: value for key, value in row.items() if key != "stopped"} | results
 
     def _note_strength(self, row: Row) -> None:
         keys = ("rival", "rival_points", "rival_ci95")

@@ -1,14 +1,14 @@
-"""What the leader does between rounds: it keeps the clock, the logs and the checkpoints."""
+"""What happens between rounds: the clock, the logs and the checkpoints."""
 
 import dataclasses
-import threading
 import time
+from collections.abc import Callable
 from typing import Any
 
 from bg.nn.limits import MAX_MODEL_BYTES
-from bg.nn.model import FORMAT_VERSION, Model
+from bg.nn.model import FORMAT_VERSION
 from bg.nn.tensor_file import read_tensors
-from bg.train.run.checkpoint import Checkpoint, Orders, Progress
+from bg.train.run.checkpoint import Checkpoint, Progress
 from bg.train.run.config import Config
 from bg.train.run.folder import RunWriter
 from bg.train.run.monitor import Monitor
@@ -18,40 +18,66 @@ ROWS_A_STAGE = 100  # in metrics.jsonl
 
 
 class Recorder:
+    """It holds on to the last finished round, so that a run can stop in the middle of the next."""
+
     def __init__(
-        self, run: RunWriter, config: Config, progress: Progress, monitor: Monitor,
-        stop: threading.Event,
-    ) -> None:  # fmt: skip
-        """Once `stop` is set, the run saves itself after the round in hand and ends."""
-        self._run, self._config, self._monitor, self._stop = run, config, monitor, stop
-        self._last = progress
+        self,
+        run: RunWriter,
+        config: Config,
+        start: Checkpoint,
+        monitor: Monitor,
+        cpu_clock: Callable[[], float],
+    ) -> None:
+        self._run = run
+        self._config = config
+        self._monitor = monitor
+        self._cpu_clock = cpu_clock
+        self._latest = self._saved = start
         self._noted_at = self._saved_at = time.monotonic()
+        self._cpu_seconds = cpu_clock()
 
-    def note(self, progress: Progress, model: Model, losses: dict[str, float]) -> Orders:
+    def note(self, checkpoint: Checkpoint, losses: dict[str, float]) -> Progress:
         """Time a round. Log it and check its model, if it has passed one of the stage's marks."""
-        now, stage = time.monotonic(), self._config.stages[progress.stage]
-        progress = progress.after_seconds(now - self._noted_at)
-        before, after = self._last.share_of(stage), progress.share_of(stage)
-        self._last, self._noted_at = progress, now
+        progress = self._timed(checkpoint.progress)
+        stage = self._config.stages[progress.stage]
+        before = self._latest.progress.share_of(stage)
+        after = progress.share_of(stage)
 
-        checks, snapshot = self._config.monitor.checks, None
+        snapshot = None
+        checks = self._config.monitor.checks
         if int(after * checks) > int(before * checks):
             recipe = _recipe(self._run, self._config, progress)
             recipe["cpu_seconds"] = round(progress.cpu_seconds, 1)
-            snapshot = dataclasses.replace(model, recipe=recipe)
+            snapshot = dataclasses.replace(checkpoint.model, recipe=recipe)
             self._run.add_snapshot(snapshot, progress.games)
         if snapshot or int(after * ROWS_A_STAGE) > int(before * ROWS_A_STAGE):
             self._monitor.record(progress, losses, snapshot)
+        self._latest = dataclasses.replace(checkpoint, progress=progress)
         self._monitor.show(progress)
-        stop = self._stop.is_set()
-        return Orders(progress, stop or now - self._saved_at > CHECKPOINT_SECONDS, stop)
+        if time.monotonic() - self._saved_at > CHECKPOINT_SECONDS:
+            self.save()
+        return progress
 
-    def save(self, checkpoint: Checkpoint) -> None:
-        # The checkpoint goes last: whatever it says is done is on disk already.
-        self._monitor.log.sync()
-        write_model(self._run, self._config, checkpoint)
-        checkpoint.save(self._run.folder)
-        self._last, self._saved_at = checkpoint.progress, time.monotonic()
+    def end_stage(self, checkpoint: Checkpoint) -> None:
+        self._latest = checkpoint
+        self.save()
+
+    def save(self) -> None:
+        """The checkpoint goes last: whatever it says is done is on disk already."""
+        if self._latest is not self._saved:
+            self._monitor.log.sync()
+            write_model(self._run, self._config, self._latest)
+            self._latest.save(self._run.folder)
+            self._saved = self._latest
+            self._saved_at = time.monotonic()
+
+    def _timed(self, progress: Progress) -> Progress:
+        now = time.monotonic()
+        cpu_seconds = self._cpu_clock()
+        progress = progress.after_seconds(now - self._noted_at, cpu_seconds - self._cpu_seconds)
+        self._noted_at = now
+        self._cpu_seconds = cpu_seconds
+        return progress
 
 
 def write_model(run: RunWriter, config: Config, checkpoint: Checkpoint) -> None:

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from bg.train import hardware, resume
-from bg.train.hardware import choose_hardware
+from bg.train.learners.hardware import choose_hardware
 from bg.train.run.provenance import Provenance, Setup
 from tests.train.run.tiny import QUIET, assert_same, contents
 
@@ -26,8 +26,8 @@ def test_a_run_records_its_version_its_cpu_and_what_auto_became(unbroken):
 
 
 def test_a_run_keeps_its_precision_on_another_cpu(half_done, unbroken, monkeypatch, caplog):
-    other = not hardware._cpu_has_bfloat16()
-    monkeypatch.setattr(hardware, "_cpu_has_bfloat16", lambda: other)
+    other = not hardware.cpu_has_bfloat16()
+    monkeypatch.setattr(hardware, "cpu_has_bfloat16", lambda: other)
     monkeypatch.setattr("bg.train.run.provenance.cpu_name", lambda: "Z80")
     assert_same(resume(half_done, **QUIET), unbroken)
     first, second = setups(half_done)

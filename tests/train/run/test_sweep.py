@@ -7,7 +7,7 @@ import pytest
 
 import bg
 from bg.train import Run, sweep
-from bg.train.sweep_result import RunResult, SettingResult, SweepResult, student_95
+from bg.train.sweep.result import RunResult, SettingResult, SweepResult, student_95
 from tests.train.run.tiny import QUIET, TINY, contents, in_round, press_ctrl_c
 
 GRID = {"lambda": [0, 0.9]}

@@ -16,14 +16,14 @@ from torch.optim import Optimizer
 from bg.errors import InputError
 from bg.evaluation.outcomes import OUTCOMES
 from bg.nn.own_code import failing_as
-from bg.nn.torch_net import Means
-from bg.train.optimisers import optimisers_for
+from bg.train.learners.optimisers import optimisers_for
 from bg.train.run.config import Stage
 
 SOAP_ROWS = 128  # SOAP takes a layer this many units at a time, as distributed Shampoo does
 _NUMBER = "-number"  # marks optimiser state that is no tensor
 
 Arrays = dict[str, NDArray[Any]]
+Means = dict[nn.Linear, Tensor]  # the mean input of each layer, (inputs,)
 
 
 class Piece(NamedTuple):
@@ -52,8 +52,7 @@ class Block(NamedTuple):
         boards at once. Leaving that to the bias lets the weights learn what tells boards apart.
         """
         for piece, gradient in zip(self.pieces, gradients, strict=True):
-            # A copy, since rounding can depend on where an array starts.
-            piece.weights.grad = gradient.view_as(piece.weights).clone()
+            piece.weights.grad = gradient
         centred = [(w, b, means[layer]) for layer, w, b in self.units if layer in means]
         for weight, bias, mean in centred:  # from Wx + b to W(x - mean) + b'...
             assert weight.grad is not None and bias.grad is not None
@@ -118,14 +117,13 @@ def optimiser_state(blocks: Sequence[Block]) -> Arrays:
     return arrays
 
 
-def restore_optimisers(blocks: Sequence[Block], mine: Sequence[Block], arrays: Arrays) -> None:
-    """For those of `blocks` that are `mine`. State made under another config is passed over."""
-    wanted = [optimiser for block in mine for optimiser in block.optimisers]
+def restore_optimisers(blocks: Sequence[Block], arrays: Arrays) -> None:
+    """State that was made under another config is passed over."""
     for optimiser, labels in _labelled(blocks):
         state: dict[int, dict[str, Any]] = collections.defaultdict(dict)
         for name, array in arrays.items():
             label, _, key = name.rpartition(".")
-            if optimiser in wanted and label in labels:
+            if label in labels:
                 value = array.item() if key.endswith(_NUMBER) else torch.tensor(array)
                 state[labels.index(label)][key.removesuffix(_NUMBER)] = value
         optimiser.load_state_dict(optimiser.state_dict() | {"state": state})

@@ -18,8 +18,8 @@ from bg.evaluation.efficiency import FEATURES, MAX_SHIFT, NARROW, PASSED_FEATURE
 from bg.evaluation.search import Filter, Search
 from bg.evaluation.situations import MatchTable
 from bg.nn.model import Model
-from bg.train.cube_targets import CubeExamples, cube_examples
-from bg.train.match_table import compute_match_table
+from bg.train.cube.match_table import compute_match_table
+from bg.train.cube.targets import CubeExamples, cube_examples
 
 ROUNDS = 12
 BATCH = 512

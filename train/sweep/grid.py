@@ -18,7 +18,7 @@ from bg.train.run.config import Config, MonitorSettings
 from bg.train.run.config_file import full_names, load_config, plain
 from bg.train.run.folder import Run, locked, new_folder
 from bg.train.run.ineffective import ineffective_settings
-from bg.train.sweep_result import RunResult, SettingResult, SweepResult, label
+from bg.train.sweep.result import RunResult, SettingResult, SweepResult, label
 
 MAX_RUNS = 1000
 _LONGEST_NAME = 80
@@ -168,7 +168,7 @@ def _check_startable(folder: Path, trials: list[_Trial], device: str, is_typed: 
                 f"{trial.folder} was trained with other settings: choose another --out"
             )
     with needs_torch("training"):
-        from bg.train.hardware import choose_hardware
+        from bg.train.learners.hardware import choose_hardware
     from bg.players.names import load_player
     from bg.train.run.matches import check_opponents, open_opponent
 

@@ -1,4 +1,4 @@
-"""Where the learner runs, and in what precision."""
+"""Which learner a run takes, where it runs, and in what precision."""
 
 import contextlib
 import logging
@@ -9,6 +9,7 @@ from typing import NamedTuple
 import torch
 
 from bg.errors import InputError, quoted
+from bg.train.run.plugins import Plugins
 from bg.train.run.provenance import Setup
 
 DEVICES = ("auto", "cpu", "cuda")
@@ -18,41 +19,59 @@ _log = logging.getLogger("bg")
 class Hardware(NamedTuple):
     device: torch.device
     dtype: torch.dtype  # of the hidden layers' arithmetic; the weights stay float32
+    compiled: bool  # whether the compiled learner finds the gradient, and not autograd
 
     @property
     def precision(self) -> str:
         return str(self.dtype).removeprefix("torch.")
 
     def __str__(self) -> str:
-        return f"{self.device} in {self.precision}"
+        return f"{'compiled' if self.compiled else 'autograd'}, {self.device} in {self.precision}"
 
 
 def choose_hardware(
-    device: str = "auto", precision: str = "auto", before: Setup | None = None
+    device: str, precision: str, plugins: Plugins, before: Setup | None = None
 ) -> Hardware:
-    """`auto` keeps to what a run had `before`. For a new run it is the fastest that works."""
+    """`auto` follows a fixed rule, and never a timing, since the choice changes a run's bits.
+
+    Our own layers and inputs take the compiled learner. For a user's, a run keeps to what it had
+    `before`, and a new one takes a GPU for a module, or else bfloat16 where the CPU has it.
+    """
     if device not in DEVICES:
         raise InputError(f"the device must be one of {', '.join(DEVICES)}, not {quoted(device)}")
-    if device == "auto" and before and before.device == "cpu":
-        device = "cpu"
-    on_gpu = device != "cpu" and torch.cuda.is_available()
-    if device == "cuda" and not on_gpu:
-        raise InputError("--device cuda: this torch finds no CUDA GPU")
-    if on_gpu and (fault := _gpu_fault()):
-        if device == "cuda":
-            raise InputError(f"--device cuda: this torch cannot use the GPU ({fault})")
-        _log.warning("This torch cannot use the GPU (%s), so the learner runs on the CPU.", fault)
-        on_gpu = False
-    if precision == "auto" and before:
+    wants_gpu = before.device == "cuda" if before else plugins.module is not None
+    on_gpu = (device == "cuda" or (device == "auto" and wants_gpu)) and _has_gpu(device)
+    can_compile = not (on_gpu or plugins.module or plugins.features)
+    if precision == "auto" and can_compile:
+        precision = "float32"
+    elif precision == "auto" and before:
         precision = before.precision
-        if precision == "bfloat16" and not on_gpu and not _cpu_has_bfloat16():
+        if precision == "bfloat16" and not on_gpu and not cpu_has_bfloat16():
             _log.warning(
                 "The run keeps to bfloat16, which is slow on this CPU."
                 ' To change it, set precision = "float32" in its config.'
             )
     elif precision == "auto":  # a GPU is idle most of the time even in float32
-        precision = "bfloat16" if not on_gpu and _cpu_has_bfloat16() else "float32"
-    return Hardware(torch.device("cuda" if on_gpu else "cpu"), getattr(torch, precision))
+        precision = "bfloat16" if not on_gpu and cpu_has_bfloat16() else "float32"
+    return Hardware(
+        device=torch.device("cuda" if on_gpu else "cpu"),
+        dtype=getattr(torch, precision),
+        compiled=can_compile and precision == "float32",
+    )
+
+
+def _has_gpu(device: str) -> bool:
+    """Going without one is an error if `device` asks for it by name."""
+    if not torch.cuda.is_available():
+        if device == "cuda":
+            raise InputError("--device cuda: this torch finds no CUDA GPU")
+        return False
+    fault = _gpu_fault()
+    if fault and device == "cuda":
+        raise InputError(f"--device cuda: this torch cannot use the GPU ({fault})")
+    if fault:
+        _log.warning("This torch cannot use the GPU (%s), so the learner runs on the CPU.", fault)
+    return not fault
 
 
 def _gpu_fault() -> str | None:
@@ -65,7 +84,7 @@ def _gpu_fault() -> str | None:
     return None
 
 
-def _cpu_has_bfloat16() -> bool:
+def cpu_has_bfloat16() -> bool:
     """In hardware it is four times as fast as float32. Emulated, it is far slower."""
     limit = os.environ.get("ONEDNN_MAX_CPU_ISA", "DEFAULT").upper()
     allowed = any(word in limit for word in ("DEFAULT", "ALL", "BF16", "FP16", "AMX", "AVX10"))

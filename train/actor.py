@@ -1,0 +1,87 @@
+"""The actor: the half of training that plays games and backs them up. It needs no torch.
+
+Its jobs are pure, so they give the same bits on any thread, or on any node of a Ray cluster.
+"""
+
+import dataclasses
+import math
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+
+from bg.engine.board import Boards
+from bg.engine.rules import Rules
+from bg.nn.model import Model
+from bg.parallel.workers import Resident, Workers
+from bg.train.run.config import Stage
+from bg.train.selfplay import Trajectories, self_play
+from bg.train.targets import Examples, examples_from
+
+_MOST_GAMES = 1024  # in a job, to bound its memory
+# Fewer games than these would spend much of their job in Python, holding the GIL.
+_FEWEST_PLAYED = 64
+_FEWEST_BACKED_UP = {"sampled": 64, "exact": 2}
+_WORKERS_A_PLAYER = {"sampled": 2, "exact": 4}  # one of so many plays, and the rest learn
+
+Table = TypeVar("Table", Examples, Trajectories)
+
+
+@dataclasses.dataclass(frozen=True)
+class Actor(Resident):
+    model: Model
+    stage: Stage
+    rules: Rules
+    seed: int
+    own_targets: Callable[..., Any] | None
+
+    def __post_init__(self) -> None:
+        self.model.search(self.rules)  # packs the weights now, and not in several jobs at once
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another node may have no GPU."""
+        on_cpu = dataclasses.replace(self.model, device="cpu")
+        return Actor, (on_cpu, self.stage, self.rules, self.seed, self.own_targets)
+
+    def play(self, numbers: range, surprises: Boards | None) -> Trajectories:
+        return self_play(self.model, self.stage, self.rules, self.seed, numbers, surprises)
+
+    def examples(self, turns: Trajectories, progress: float) -> Examples:
+        return examples_from(turns, self.model, self.stage, self.rules, progress, self.own_targets)
+
+
+class Games:
+    """A round's games, which are played in the background."""
+
+    def __init__(
+        self, actor: Actor, numbers: range, surprises: Boards | None, workers: Workers
+    ) -> None:
+        self.model = actor.model
+        self.numbers = numbers
+        self.surprises = surprises
+        self._kind = actor.stage.kind
+        self._workers = workers
+        players = max(workers.count // _WORKERS_A_PLAYER[self._kind], 1)
+        size = min(max(math.ceil(len(numbers) / players), _FEWEST_PLAYED), _MOST_GAMES)
+        self._jobs = [
+            workers.submit(actor.play, numbers[first : first + size], surprises)
+            for first in range(0, len(numbers), size)
+        ]
+
+    def turns(self) -> Trajectories:
+        """Wait for them."""
+        return joined(job.result() for job in self._jobs)
+
+    def pieces(self, turns: Trajectories) -> Iterator[Trajectories]:
+        """Their turns, cut into jobs of whole games."""
+        cut = self._workers.pieces(self.numbers, _FEWEST_BACKED_UP[self._kind], _MOST_GAMES)
+        return map(turns.of_games, cut)
+
+    def cancel(self) -> None:
+        for job in self._jobs:
+            job.cancel()
+
+
+def joined(parts: Iterable[Table]) -> Table:
+    first, *rest = parts
+    return first._make(map(np.concatenate, zip(first, *rest, strict=True))) if rest else first

@@ -1,0 +1,1 @@
+"""Learning the cube from a finished network's self-play."""

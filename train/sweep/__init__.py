@@ -1,0 +1,1 @@
+"""Training a grid of settings from several seeds, and comparing them."""
