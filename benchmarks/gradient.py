@@ -1,4 +1,4 @@
-"""The time of a gradient on one core: the compiled learner against autograd, at each preset's shape.
+"""The time of a gradient on one core: compiled against autograd, at each preset's shape.
 
 How many activations are zero depends on the weights. So each network is first trained for a
 moment, on the shipped network's self-play.
@@ -67,7 +67,7 @@ def main() -> None:
         times = {name: microseconds(net, config.stages[-1], examples, name) for name in LEARNERS}
         print(
             f"{preset}, {'-'.join(map(str, hidden))}:",
-            ", ".join(f"{time:.1f} µs {name}" for name, time in times.items()),
+            ", ".join(f"{time:.1f} microseconds {name}" for name, time in times.items()),
             flush=True,
         )
 

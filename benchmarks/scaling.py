@@ -1,118 +1,187 @@
-"""How fast a finished run would go on more workers than this machine has cores: a projection.
+"""How fast a run would go on more workers than this machine has cores: a projection.
 
-It runs a few rounds of each stage on that many real processes, from the run's own snapshots. Each
-worker's CPU time is taken between one exchange and the next, and inside each exchange. All wait
-for the slowest at every exchange, so the sum of the slowest is the critical path.
+It trains for a few rounds of each stage, from the run's own snapshots. The work is cut as that many
+workers would cut it, but every job runs alone and is timed, as is the loop between jobs. Those
+times are then replayed through the queue of `Workers`, with an allowance for waiting on the GIL.
+It leaves out cores that compete for memory or slow each other's clocks.
 """
 
 import argparse
-import multiprocessing
-import tempfile
+import collections
+import contextlib
+import heapq
 import time
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 
 from bg.nn.model import Model
+from bg.parallel.workers import Workers
+from bg.players.names import load_network
 from bg.train import Run
-from bg.train.group import Group
-from bg.train.launch import LOOPBACK
 from bg.train.learners.hardware import choose_hardware
-from bg.train.loop import Job, train_stage
-from bg.train.run.checkpoint import Checkpoint, Orders, Progress
+from bg.train.loop import train_stage
+from bg.train.run.checkpoint import Checkpoint, Progress
+from bg.train.run.config import Config
 from bg.train.run.plugins import Plugins
+from bg.train.run.state import TrainState
 
-WARM_UP = 4  # rounds
-
-
-class TimedGroup(Group):
-    """Each lap is the seconds of work before an exchange, the seconds in it, and the bytes sent."""
-
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args)
-        self.laps: list[tuple[float, float, int]] = []
-        self.round_ends: list[int] = []
-        self._clock = time.process_time()
-
-    def _exchange(self, sent: torch.Tensor, to_each: Any, from_each: Any) -> torch.Tensor:
-        started = time.process_time()
-        received = super()._exchange(sent, to_each, from_each)
-        size = (len(sent) - to_each[self.rank]) * sent.element_size()
-        self.laps.append((started - self._clock, time.process_time() - started, size))
-        self._clock = time.process_time()
-        return received
-
-    def from_leader(self, value: Any) -> Any:
-        orders = super().from_leader(value)
-        if self.size == 1:
-            self.laps.append((time.process_time() - self._clock, 0, 0))
-            self._clock = time.process_time()
-        self.round_ends.append(len(self.laps))
-        return orders
+WARM_UP = 2  # rounds
+WAKING = 1e-4  # seconds, for a thread that was asleep
 
 
-class StopAfter:
-    def __init__(self, rounds: int) -> None:
-        self.left = rounds
+@dataclass(eq=False)
+class TimedJob:
+    trace: "Trace"
+    name: str
+    seconds: float
+    value: Any
 
-    def note(self, progress: Progress, *_: Any) -> Orders:
-        self.left -= 1
-        return Orders(progress, save=not self.left, stop=not self.left)
+    def result(self) -> Any:
+        self.trace.note_event("wait", self)
+        value, self.value = self.value, None
+        return value
+
+    def cancel(self) -> None:
+        pass
 
 
-def worker(run: Run, rank: int, size: int, store: str, rounds: int) -> list[tuple[Any, int]]:
-    """For each stage, this worker's laps and the games that they cover."""
-    torch.set_num_threads(1)
-    group = TimedGroup(rank, size, torch.distributed.FileStore(store, -1), LOOPBACK)
-    job = Job(run.config, choose_hardware("cpu", run.config.precision), Plugins())
-    models, stages, before = [Model.load(path) for path in run.snapshots()], [], 0
-    for number, stage in enumerate(job.config.stages):
-        model = next(m for m in models if m.recipe["games"] >= before + stage.games // 2)
-        start = Checkpoint(Progress(stage=number, games=before), model, model)
-        recorder: Any = StopAfter(WARM_UP + rounds) if group.leads else None
-        games = train_stage(job, start, group, recorder).progress.stage_games
-        laps = group.laps[group.round_ends[-1 - rounds] : group.round_ends[-1]]
-        stages.append((np.array(laps), games * rounds // (WARM_UP + rounds)))
+class Trace(Workers):
+    """Each event is the loop's own seconds before it, `submit` or `wait`, and its job.
+
+    It is also the run's recorder, which counts the rounds and ends them.
+    """
+
+    def __init__(self, count: int, rounds: int) -> None:
+        super().__init__(count)
+        self.events: list[tuple[float, str, TimedJob]] = []
+        self.games = 0
+        self._rounds_left = WARM_UP + rounds
+        self._rounds = rounds
+        self._clock = time.thread_time()
+
+    def submit(self, function: Callable[..., Any], *args: Any) -> TimedJob:
+        job = TimedJob(self, function.__name__.strip("_"), 0, None)
+        self.note_event("submit", job)
+        job.value = function(*args)
+        job.seconds = time.thread_time() - self._clock
+        self._clock = time.thread_time()
+        return job
+
+    def note_event(self, kind: str, job: TimedJob) -> None:
+        self.events.append((time.thread_time() - self._clock, kind, job))
+        self._clock = time.thread_time()
+
+    def note(self, checkpoint: Checkpoint, _: object) -> Progress:
+        self._rounds_left -= 1
+        if self._rounds_left == self._rounds:
+            self.events.clear()
+            self.games = -checkpoint.progress.games
+        if not self._rounds_left:
+            self.games += checkpoint.progress.games
+            raise StopIteration
+        return checkpoint.progress
+
+    def parts(self) -> collections.Counter[str]:
+        seconds: Any = collections.Counter()
+        for own, kind, job in self.events:
+            seconds["the loop"] += own
+            seconds[job.name] += job.seconds * (kind == "submit")
+        return seconds
+
+    def replayed(self, gil: float) -> float:
+        """The seconds that these events take on `count` threads, the loop's own among them."""
+        slowed = gil_slowdown(self.count, gil)
+        now = 0.0
+        free_at = [0.0] * (self.count - 1)
+        queue: dict[TimedJob, float] = {}
+        ends: dict[TimedJob, float] = {}
+
+        def hand_out() -> None:
+            while queue and free_at and free_at[0] <= now:
+                job = next(iter(queue))
+                ends[job] = max(free_at[0], queue.pop(job) + WAKING) + slowed * job.seconds
+                heapq.heapreplace(free_at, ends[job])
+
+        for own, kind, job in self.events:
+            now += own
+            if kind == "submit":
+                queue[job] = now
+                continue
+            hand_out()
+            while queue and (job in queue or ends.get(job, 0) > now):  # the loop's thread helps
+                taken = job if job in queue else next(reversed(queue))
+                del queue[taken]
+                now = ends[taken] = now + slowed * taken.seconds
+                hand_out()
+            if ends.get(job, 0) > now:
+                now = ends[job] + WAKING
+        return now
+
+
+def gil_slowdown(threads: int, share: float) -> float:
+    """For threads that each want one lock for this share of their time, by mean value analysis."""
+    queued = 0.0
+    for count in range(1, threads + 1):
+        at_lock = share * (1 + queued)
+        cycle = 1 - share + at_lock
+        queued = count * at_lock / cycle
+    return cycle
+
+
+def traced(config: Config, stage: int, model: Model, workers: int, rounds: int) -> Trace:
+    trace: Any = Trace(workers, rounds)
+    half_way = Progress(stage=stage, stage_games=config.stages[stage].games // 2)
+    hardware = choose_hardware("cpu", config, Plugins())
+    state = TrainState(Checkpoint.between_stages(half_way, model), config, hardware, Plugins())
+    with contextlib.suppress(StopIteration):
+        train_stage(state, trace, trace, trace)
+    return trace
+
+
+def models_by_stage(name: str) -> tuple[Config, dict[int, Model]]:
+    if not Path(name).is_dir():
+        model = load_network(name).model
+        config = Config.model_validate(model.recipe["config"])
+        return config, {len(config.stages) - 1: model}
+    run = Run(name)
+    snapshots = [Model.load(path) for path in run.snapshots()]
+    models = {}
+    before = 0
+    for number, stage in enumerate(run.config.stages):
+        if stage.games:
+            half_way = before + stage.games // 2
+            models[number] = next(m for m in snapshots if m.recipe["games"] >= half_way)
         before += stage.games
-    return stages
-
-
-def projected(run: Run, size: int, rounds: int) -> tuple[float, float, float, float]:
-    """Seconds of a worker's mean work, of waiting for the slowest and of exchanging; bytes sent."""
-    spawn = multiprocessing.get_context("spawn")
-    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(size, spawn) as pool:
-        store = str(Path(folder, "store"))
-        jobs = [pool.submit(worker, run, rank, size, store, rounds) for rank in range(size)]
-        by_stage = zip(*(job.result() for job in jobs), strict=True)
-        total = np.zeros(4)
-        for stage, results in zip(run.config.stages, by_stage, strict=True):
-            work, exchange, sent = np.array([laps for laps, _ in results]).transpose(2, 0, 1)
-            mean = work.mean(axis=0).sum()
-            parts = mean, work.max(axis=0).sum() - mean, exchange.max(axis=0).sum(), sent.sum()
-            total += np.array(parts) * stage.games / results[0][1]
-    return tuple(total)
+    return run.config, models
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run", type=Run, help="a finished run")
+    parser.add_argument("name", help="a finished run, or a network for its recipe's last stage")
     parser.add_argument("--workers", type=int, nargs="+", default=[2, 8])
-    parser.add_argument("--rounds", type=int, default=8, help="timed in each stage")
-    parser.add_argument("--serial", type=float, default=6, help="seconds of start-up and saving")
+    parser.add_argument("--rounds", type=int, default=6, help="timed in each stage")
+    parser.add_argument("--serial", type=float, default=4, help="seconds of start-up and saving")
+    parser.add_argument("--gil", type=float, default=0.04, help="as benchmarks.gil measures it")
     args = parser.parse_args()
-    print(f"the run itself took {args.run.metrics()[-1]['seconds']:.0f} s after its start-up")
+    torch.set_num_threads(1)
+    config, models = models_by_stage(args.name)
     alone = None
-    for size in (1, *args.workers):
-        work, waiting, exchanging, sent = projected(args.run, size, args.rounds)
-        seconds = args.serial + work + waiting + exchanging
+    for workers in (1, *args.workers):
+        seconds = args.serial
+        parts: collections.Counter[str] = collections.Counter()
+        for stage, model in models.items():
+            trace = traced(config, stage, model, workers, args.rounds)
+            scale = config.stages[stage].games / trace.games
+            seconds += scale * trace.replayed(args.gil)
+            parts.update({name: scale * part for name, part in trace.parts().items()})
         alone = alone or seconds
         print(
-            f"{size} workers: {seconds:.0f} s, {alone / seconds:.2f}x (projected):"
-            f" {work:.0f} working, {waiting:.0f} waiting, {exchanging:.0f} exchanging"
-            f" {sent / 1e9:.1f} GB, {args.serial:g} serial",
+            f"{workers} workers: {seconds:.0f} s, {alone / seconds:.2f}x (projected). CPU-seconds:",
+            ", ".join(f"{name} {part:.0f}" for name, part in parts.most_common()),
             flush=True,
         )
 

@@ -84,4 +84,4 @@ class Games:
 
 def joined(parts: Iterable[Table]) -> Table:
     first, *rest = parts
-    return first._make(map(np.concatenate, zip(first, *rest, strict=True))) if rest else first
+    return type(first)(*map(np.concatenate, zip(first, *rest, strict=True))) if rest else first

@@ -165,7 +165,7 @@ class _Launch:
 
         check_opponents(config)
         before = provenance.setups[-1] if checkpoint and provenance.setups else None
-        hardware = choose_hardware(self.device, config.precision, plugins, before)
+        hardware = choose_hardware(self.device, config, plugins, before)
         games = checkpoint.progress.games if checkpoint else 0
         setup = Setup.here(games, hardware.device.type, hardware.precision)
         for warning in warnings:

@@ -1,7 +1,7 @@
 """The losses, in torch. docs/equations.md has the equations.
 
-The compiled learner has their derivatives written out, in `learners/deltas.py`. To try a change
-here, train with `--set precision=bfloat16` or a module of your own, which take autograd.
+The compiled learner does not run these: it has their derivatives, in `learners/deltas.py`.
+So to try a change to `value_loss`, train with `--set autograd=true`.
 """
 
 import torch

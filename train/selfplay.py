@@ -4,7 +4,7 @@ Every random choice comes from the game's own stream, and results are in order o
 a round can be shared out in any way and still give the same games.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,9 +65,9 @@ def self_play(
     games = GameBatch.start(keys, rules, opener=0, boards=_starts(keys, stage, surprises))
     plays_race = uniform(keys, _RACE_ON) < stage.races
     others = np.repeat(games.boards[:, None], stage.runners_up, axis=1)
-    close = np.zeros(others.shape[:2], np.bool_)
+    close: NDArray[np.bool_] = np.zeros((len(keys), stage.runners_up), np.bool_)
 
-    turns = []
+    turns: list[tuple[NDArray[Any], ...]] = []
     while games.size and len(turns) <= MAX_TURNS:
         check_stop()
         ranking = search.rank(games.boards, games.rolls)
@@ -76,7 +76,8 @@ def self_play(
         chosen = _explored(ranking, best, keys, stage.explore)
         after = ranking.plays.after.take(best, axis=0)
         turns.append((going, games.boards, games.rolls, keys, after, chosen == best, others, close))
-        others, close = _runners_up(ranking, best, chosen, stage.runners_up)
+        if stage.runners_up:
+            others, close = _runners_up(ranking, best, chosen, stage.runners_up)
 
         # Judged before the play, so that the first position of every race is learned.
         wanted = plays_race | in_contact(games.boards)
@@ -84,9 +85,10 @@ def self_play(
         wanted &= ~games.over
         if not wanted.all():
             games = games.select(wanted)
-            going, plays_race, others, close = (
-                column[wanted] for column in (going, plays_race, others, close)
-            )
+            going = going[wanted]
+            plays_race = plays_race[wanted]
+            others = others[wanted]
+            close = close[wanted]
 
     columns = [np.concatenate(column) for column in zip(*turns, strict=True)]
     order = np.argsort(columns[0], kind="stable")

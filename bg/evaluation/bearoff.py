@@ -234,7 +234,7 @@ def _rule_out_a_loss(
     outcomes[row, loss : loss + 3] = 0
 
 
-@brief_kernel
+@kernel
 def _score_bearoffs(boards: Boards, rows: Chances, outcomes: Outcomes) -> None:
     for row in range(len(boards)):
         mine, theirs = load_sides(boards, row)

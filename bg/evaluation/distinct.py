@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from bg.compiled.jit import brief_kernel
+from bg.compiled.jit import kernel
 from bg.engine.board import BOARD_SIZE, Boards, Indices
 from bg.evaluation.outcomes import Evaluator, Outcomes
 
@@ -25,7 +25,7 @@ class Distinct(Evaluator):
         return self._evaluator.estimate(boards.take(firsts[:count], axis=0)).take(places, axis=0)
 
 
-@brief_kernel
+@kernel
 def _find_distinct(
     words: NDArray[np.uint64], table: NDArray[np.int32], shift: int, firsts: Indices,
     places: Indices,

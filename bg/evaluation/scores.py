@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bg.compiled.jit import brief_kernel
+from bg.compiled.jit import brief_kernel, kernel
 from bg.engine.board import WAITING, Boards, Indices, has_contact, load_sides
 from bg.engine.moves import Plays
 from bg.engine.rules import Rules
@@ -78,7 +78,7 @@ def passing(ranking: Ranking, plies: int, keep: Filter) -> NDArray[np.bool_]:
     return np.asarray((ranking.plies == plies) & (places < keep.plays) & close)
 
 
-@brief_kernel
+@kernel
 def _fill_scores(
     after: Boards,
     outcomes: Outcomes,

@@ -194,9 +194,9 @@ class _ThreadJob(Generic[Value]):
             # If another thread has it, fill the time with the newest jobs: often the smallest.
             while not future.done() and workers._run_one(workers._queue.pop):
                 pass
-        with stopping_on(*self._events):
-            while not wait([future], POLL_SECONDS).done:
-                check_stop()
+        while not future.done() and not wait([future], POLL_SECONDS).done:
+            if is_stopped((*stop_events(), *self._events)):
+                raise Stopped
         return future.result()
 
     def cancel(self) -> None:

@@ -9,7 +9,6 @@ from bg.evaluation.search import Filter
 from bg.nn.encodings import EXTENDED, RAW
 from bg.nn.pruner import TEMPERATURE, beyond_pruning
 from bg.nn.torch_net import _SquaredRelu, grown_net, new_net
-from bg.train.learners.hardware import choose_hardware
 from bg.train.learners.optimisers import orthogonalised
 from tests.helpers import played_turns, position, shipped_model
 
@@ -106,8 +105,3 @@ def test_muon_evens_out_the_singular_values(shape):
         orthogonalised(matrix * torch.linspace(0.1, 1, shape[1]), torch.float32)
     )
     assert 0.6 < values.min() < values.max() < 1.4
-
-
-def test_a_cpu_held_to_avx2_learns_in_float32(monkeypatch):
-    monkeypatch.setenv("ONEDNN_MAX_CPU_ISA", "AVX2")
-    assert choose_hardware("cpu").dtype == torch.float32

@@ -7,6 +7,7 @@ from bg.engine.board import START, in_contact, make_board
 from bg.engine.dice import ALL_ROLLS, ROLL_CHANCES
 from bg.evaluation.search import Filter
 from bg.train.distillation import rankings_from
+from bg.train.loss import value_loss
 from bg.train.replay import Replay
 from bg.train.run.config import Stage
 from bg.train.selfplay import self_play
@@ -17,7 +18,6 @@ from bg.train.targets import (
     exact_backups,
     examples_from,
     lambda_returns,
-    value_loss,
 )
 from tests.helpers import played_turns, shipped_model
 
@@ -114,6 +114,7 @@ def test_experience_does_not_depend_on_how_a_round_is_cut_up(settings):
 def test_runners_up_are_the_best_plays_not_made_if_they_are_close():
     model, stage = shipped_model(), Stage(runners_up=2, explore=0.3, plays=64, within=6, races=0)
     turns = self_play(model, stage, bg.STANDARD, 1, range(1))
+    assert not turns.close[0].any()
     assert not turns.was_best.all() and 0 < turns.close.mean() < 1
     for turn, made in enumerate(turns.boards[1:]):
         plays = bg.Position.from_board(turns.boards[turn]).legal_plays(turns.rolls[turn].tolist())
@@ -123,7 +124,7 @@ def test_runners_up_are_the_best_plays_not_made_if_they_are_close():
         costs = bg.STANDARD.equity(model.evaluator.evaluate(after))
         wanted = (costs <= costs.min() + 0.04) & (after != made).any(axis=(1, 2))
         expected = after[wanted][np.argsort(costs[wanted])][:2]
-        assert np.array_equal(turns.others[turn, turns.close[turn]], expected)
+        assert np.array_equal(turns.others[turn + 1, turns.close[turn + 1]], expected)
 
 
 @pytest.mark.parametrize("chain", [0, 0.8])
@@ -137,9 +138,9 @@ def test_plays_of_one_turn_differ_as_their_backups_do_whatever_the_chain(chain):
     pairs = compared[1:]
     assert pairs.sum() > 20
     backups = exact_backups(shipped_model(), boards, bg.STANDARD, Filter(2, stage.within))
-    news = bg.STANDARD.equity(targets - backups)
-    assert np.abs(np.diff(news)[pairs]).mean() < 1e-4
-    assert (np.abs(news).mean() > 1e-3) == bool(chain)
+    td_errors = bg.STANDARD.equity(targets - backups)
+    assert np.abs(np.diff(td_errors)[pairs]).mean() < 1e-4
+    assert (np.abs(td_errors).mean() > 1e-3) == bool(chain)
 
 
 @pytest.mark.parametrize(
@@ -150,9 +151,24 @@ def test_a_comparison_costs_the_square_of_a_small_miss_and_nothing_for_a_shared_
     wins = 0.5 - torch.tensor([*errors, 0.9], dtype=torch.float64) / 2  # the network says 0.5
     given = torch.zeros(3, 2).double(), torch.stack([wins, 1 - wins], 1), torch.tensor([1.0, -1])
     logits, targets, payoffs = (tensor.double() for tensor in given)
-    plain, _ = value_loss(logits, targets, payoffs, 0)
-    loss, _ = value_loss(logits, targets, payoffs, 0, torch.tensor([3.0, 0]).double())
+    compared = torch.tensor([False, True, False])
+    plain, _ = value_loss(logits, targets, compared, payoffs, Stage())
+    loss, _ = value_loss(logits, targets, compared, payoffs, Stage(comparison_loss=3))
     assert float(loss - plain) == pytest.approx(cost, rel=0.01)
+
+
+def test_with_huber_a_large_error_pulls_no_harder_than_a_middling_one():
+    def pulls(stage):
+        logits = torch.zeros(3, 2, requires_grad=True)
+        wins = 0.5 + torch.tensor([0.0001, 0.1, 0.4])
+        targets = torch.stack([wins, 1 - wins], dim=1)
+        compared = torch.zeros(3, dtype=torch.bool)
+        loss, _ = value_loss(logits, targets, compared, torch.tensor([1.0, -1]), stage)
+        return torch.autograd.grad(loss, logits)[0][:, 1].tolist()
+
+    small, middling, large = pulls(Stage(huber=0.02))
+    assert small == pytest.approx(pulls(Stage())[0], rel=0.01)
+    assert large == pytest.approx(middling, rel=0.01)
 
 
 def test_revisits_start_where_the_network_and_its_targets_disagree_most():
@@ -187,19 +203,35 @@ def test_made_up_starts_are_legal_and_unlike_ordinary_play():
     assert ((boards[:, :, 20:25] >= 2).sum(axis=2) >= 2).any(axis=1).mean() > 0.2  # back games
 
 
-def test_the_replay_keeps_the_newest_positions():
-    boards, replay = played_turns()[0], Replay(10)
-    targets = np.arange(len(boards), dtype=np.float32)[:, None].repeat(6, axis=1)
-    for start, stop in ((0, 4), (4, 13), (13, 40), (40, 43)):
-        replay.add(Examples.unrelated(boards[start:stop], targets[start:stop]))
-        sampled_boards, sampled, _ = replay.take(replay.sample(500, np.random.default_rng(1)))
-        assert set(sampled[:, 0]) == set(range(max(stop - 10, 0), stop))
-        assert (sampled_boards == boards[sampled[:, 0].astype(int)]).all()
+def numbered(start, stop):
+    targets = np.arange(start, stop, dtype=np.float32)[:, None].repeat(6, axis=1)
+    return Examples.unrelated(played_turns()[0][start:stop], targets)
+
+
+def test_the_replay_keeps_the_newest_positions_and_never_changes_what_it_gave_out():
+    replay = Replay(Stage(replay=10, batch=500))
+    given = {}
+    for start, stop in ((0, 4), (4, 5), (5, 13), (13, 40), (40, 41), (41, 43), (43, 44)):
+        (batch,) = replay.batches(numbered(start, stop), np.random.default_rng(1))
+        given[stop] = replay.examples
+        assert set(given[stop].take(batch).targets[:, 0]) == set(range(max(stop - 10, 0), stop))
+    for stop, examples in given.items():
+        assert all(map(np.array_equal, examples, numbered(max(stop - 10, 0), stop)))
+
+
+def test_the_replay_draws_each_position_as_often_as_reuse_says():
+    replay = Replay(Stage(batch=20, reuse=3))
+    rng = np.random.default_rng(1)
+    assert sum(len(replay.batches(numbered(0, 25), rng)) for _ in range(8)) == 8 * 25 * 3 / 20
 
 
 def test_the_replay_draws_runs_of_neighbours_and_favours_no_age():
-    replay = Replay(10)
-    replay.add(Examples.unrelated(played_turns()[0][:13], np.zeros((13, 6), np.float32)))
-    ages = replay.sample(20_001, np.random.default_rng(1), run=4)
-    assert len(ages) == 20_001 and (np.diff(ages[:-1].reshape(-1, 4)) % 10 == 1).all()
-    np.testing.assert_allclose(np.bincount(ages + 10), 2000, rtol=0.1)
+    replay = Replay(Stage(replay=50, batch=32_001, comparison_loss=1))
+    (rows,) = replay.batches(numbered(0, 60), np.random.default_rng(1))
+    assert len(rows) == 32_001 and (np.diff(rows[:-1].reshape(-1, 32)) % 50 == 1).all()
+    np.testing.assert_allclose(np.bincount(rows), 640, rtol=0.1)
+
+
+def test_only_rows_that_stay_neighbours_are_compared():
+    examples = numbered(0, 6)._replace(compared=np.array([0, 1, 1, 0, 1, 1], bool))
+    assert examples.take(np.array([1, 2, 4, 5, 0, 1])).compared.tolist() == [0, 1, 0, 1, 0, 1]

@@ -1,69 +1,82 @@
-"""Real worker processes. They are slow to start, so each test checks several things."""
+"""A run on several threads."""
 
-import logging
-import os
 import signal
+import socket
 import sys
-from pathlib import Path
+import threading
+from unittest import mock
 
 import pytest
 
-from bg.errors import TrainingError
+from bg.errors import InputError
 from bg.train import resume, train
+from bg.train.run.checkpoint import Checkpoint
 from bg.train.run.config import Config
 from tests.train.run.tiny import QUIET, assert_same, in_round, press_ctrl_c
 
 EXACT = {"kind": "exact", "games": 64, "round": 16, "positions": 0.3, "grow_to": [144, 16]}
 SHARED = {"chain": 0.8, "optimiser": "soap", "shards": 5, "averaging": 0.5}
-SHARED |= {"revisits": 0.3, "runners_up": 2, "comparison_loss": 30}
+SHARED |= {"revisits": 0.3, "runners_up": 2, "comparison_loss": 30, "huber": 0.1}
 # Two rounds of sampled targets, and then four of exact ones.
 SHARDED = Config.model_validate({
     "network": {"hidden": [16, 16]},
     "monitor": {"games": 0, "checks": 2},
     "stages": [{"games": 32, "batch": 512}, {**EXACT, **SHARED, "batch": 128, "replay": 700}],
 })  # fmt: skip
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 
-def workers():
-    children = Path(f"/proc/self/task/{os.getpid()}/children").read_text("ascii").split()
-    return [
-        int(pid)
-        for pid in children
-        if b"bg.train.launch" in Path(f"/proc/{pid}/cmdline").read_bytes()
-    ]
-
-
-def socket_addresses(pid):
-    inodes = {path.resolve().name for path in Path(f"/proc/{pid}/fd").iterdir()}
-    tables = [path.read_text("ascii") for path in Path("/proc/net").glob("tcp*")]
-    rows = [line.split() for table in tables for line in table.splitlines()[1:]]
-    return {row[1].split(":")[0] for row in rows if f"socket:[{row[9]}]" in inodes}
-
-
-@linux_only
-def test_a_run_has_the_same_bits_on_any_workers_stopped_or_losing_one(tmp_path, caplog):
+def test_a_run_has_the_same_bits_on_any_workers_stopped_or_not(tmp_path):
     alone = train(SHARDED, tmp_path / "alone", **QUIET)
+    assert_same(train(SHARDED, tmp_path / "two", workers=2, progress=False), alone)
+    with in_round(5, press_ctrl_c), pytest.raises(KeyboardInterrupt):
+        train(SHARDED, tmp_path / "many", workers=16, progress=False)
+    assert "surprises" in Checkpoint.latest(tmp_path / "many").learner
+    assert_same(resume(tmp_path / "many", workers=3, progress=False), alone)
 
-    def look_and_stop():
-        assert [socket_addresses(pid) for pid in workers()] == [{"0100007F"}] * 2  # loopback
-        os.kill(workers()[0], signal.SIGTERM)  # as a job scheduler would, to every process
-        press_ctrl_c()
 
-    with in_round(3, look_and_stop), pytest.raises(KeyboardInterrupt):
-        train(SHARDED, tmp_path / "shared", workers=3, progress=False)
-    assert not workers() and "lost" not in caplog.text
-    with in_round(2, lambda: os.kill(*workers(), signal.SIGKILL)), caplog.at_level(logging.WARNING):
-        shared = resume(tmp_path / "shared", workers=2, progress=False)
-    assert "A worker was lost" in caplog.text and not workers()
+def test_large_rounds_are_played_in_several_jobs_with_the_same_bits(tmp_path):
+    settings = {"stages.0.games": 600, "stages.1.games": 0, "reuse": 0.1}
+    with mock.patch("bg.train.run.state.ROWS_A_STAGE", 3):
+        alone, shared = (
+            train(SHARDED, tmp_path / str(n), settings=settings, workers=n, progress=False)
+            for n in (1, 8)
+        )
+    assert len(alone.metrics()) == 3
     assert_same(shared, alone)
 
 
-def test_a_workers_own_failure_comes_back_as_one_line(tmp_path):
-    leader = os.getpid()
+def test_a_local_run_opens_no_socket(tmp_path):
+    with mock.patch.object(socket.socket, "__init__", side_effect=AssertionError):
+        assert train(SHARDED, tmp_path / "run", workers=2, progress=False).model_path.exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_in_the_middle_of_a_round_stops_its_jobs_and_saves_the_round_before(tmp_path):
+    pressed = threading.Lock()
 
     def targets(games):
-        return games.estimates / (1 // (os.getpid() == leader))
+        while games.progress > 0.6:  # the fourth round of the second stage would never end
+            if pressed.acquire(blocking=False):
+                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            games.backups(games.boards)
+        return games.estimates
 
-    with pytest.raises(TrainingError, match=r"in a worker: your target function failed.*Zero"):
+    with pytest.raises(KeyboardInterrupt):
+        train(SHARDED, tmp_path / "run", workers=3, progress=False, targets=targets)
+    assert Checkpoint.latest(tmp_path / "run").progress.games == 32 + 3 * 16
+    assert "gammon" not in [thread.name for thread in threading.enumerate()]
+
+
+def test_a_fault_on_another_thread_comes_back_as_one_line(tmp_path):
+    failed = threading.Event()
+
+    def targets(games):
+        if threading.current_thread() is not threading.main_thread():
+            failed.set()
+            raise KeyError("here")
+        failed.wait(0.1)
+        return games.estimates
+
+    with pytest.raises(InputError, match=r"^your target function failed at .* KeyError: 'here'$"):
         train(SHARDED, tmp_path / "run", workers=2, progress=False, targets=targets)
+    assert Checkpoint.latest(tmp_path / "run")

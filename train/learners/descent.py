@@ -50,7 +50,9 @@ class Descent(Generic[Data]):
         self._stage = stage
         self._layers = [layer for layer in module.modules() if isinstance(layer, nn.Linear)]
         learned = (weights for weights in module.parameters() if weights.requires_grad)
-        by_shard = dict(zip(learned, map(torch.as_tensor, learner.gradients), strict=True))
+        by_shard: dict[Tensor, Tensor] = dict(
+            zip(learned, map(torch.as_tensor, learner.gradients), strict=True)
+        )
         # The costliest blocks go first, so that the threads finish together.
         self._gradients = [
             (block, [by_shard[piece.parameter][:, piece.rows] for piece in block.pieces])

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import torch
 
 from bg.errors import InputError, quoted
+from bg.train.run.config import Config
 from bg.train.run.plugins import Plugins
 from bg.train.run.provenance import Setup
 
@@ -30,7 +31,7 @@ class Hardware(NamedTuple):
 
 
 def choose_hardware(
-    device: str, precision: str, plugins: Plugins, before: Setup | None = None
+    device: str, config: Config, plugins: Plugins, before: Setup | None = None
 ) -> Hardware:
     """`auto` follows a fixed rule, and never a timing, since the choice changes a run's bits.
 
@@ -41,7 +42,8 @@ def choose_hardware(
         raise InputError(f"the device must be one of {', '.join(DEVICES)}, not {quoted(device)}")
     wants_gpu = before.device == "cuda" if before else plugins.module is not None
     on_gpu = (device == "cuda" or (device == "auto" and wants_gpu)) and _has_gpu(device)
-    can_compile = not (on_gpu or plugins.module or plugins.features)
+    precision: str = config.precision
+    can_compile = not (on_gpu or config.autograd or plugins.module or plugins.features)
     if precision == "auto" and can_compile:
         precision = "float32"
     elif precision == "auto" and before:

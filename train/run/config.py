@@ -125,6 +125,7 @@ class Config(Settings):
     seed: int = Field(default=1, ge=0, le=2**63 - 1)
     rules: Literal["standard", "casual"] = "standard"
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    autograd: bool = False
     learner_threads: int = Field(default=1, ge=1, le=256)
     network: NetworkSettings = NetworkSettings()
     monitor: MonitorSettings = MonitorSettings()

@@ -18,6 +18,7 @@ from bg.train.run.config import Config, MonitorSettings
 from bg.train.run.config_file import full_names, load_config, plain
 from bg.train.run.folder import Run, locked, new_folder
 from bg.train.run.ineffective import ineffective_settings
+from bg.train.run.plugins import Plugins
 from bg.train.sweep.result import RunResult, SettingResult, SweepResult, label
 
 MAX_RUNS = 1000
@@ -172,7 +173,7 @@ def _check_startable(folder: Path, trials: list[_Trial], device: str, is_typed: 
     from bg.players.names import load_player
     from bg.train.run.matches import check_opponents, open_opponent
 
-    choose_hardware(device)
+    choose_hardware(device, trials[0].config, Plugins())
     (load_player if is_typed else open_opponent)(trials[0].opponent).close()
     for config in {trial.config.monitor: trial.config for trial in trials}.values():
         check_opponents(config)

@@ -1,12 +1,11 @@
 """What a run shows of itself: its matches, its bar and TensorBoard."""
 
-import threading
-
 import pytest
 from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
 from tensorboard.plugins.hparams import metadata
 
 import bg
+from bg.parallel.workers import Workers
 from bg.train import Run, resume, train
 from bg.train.run import matches
 from bg.train.run.checkpoint import Progress
@@ -53,7 +52,7 @@ def test_checks_log_a_match_adjusted_for_luck_under_keys_of_its_own(tmp_path, un
     ],
 )
 def test_the_rivals_matches_keep_to_their_share_of_the_time(points, seconds, stage_games, games):
-    checks = Checks(load_config(TINY, {"rival_share": 0.02}), 1, threading.Event())
+    checks = Checks(load_config(TINY, {"rival_share": 0.02}), Workers(1))
     progress = Progress(stage=1, stage_games=stage_games, seconds=seconds)
     earlier = [{"rival_games": 10, "rival_seconds": 0.1, "rival_points": points}]
     assert checks._rival_games(progress, earlier) == pytest.approx(games, abs=2)
@@ -69,11 +68,8 @@ def test_no_games_means_no_matches(tmp_path):
 def test_ctrl_c_cuts_a_checks_match_short_and_resuming_plays_it(tmp_path, unbroken):
     with pytest.raises(KeyboardInterrupt), in_round(5, press_ctrl_c):
         train(TINY, tmp_path / "run", **QUIET)
-    cut = Run(tmp_path / "run").metrics()[4]
-    assert (cut["stopped"], "points_per_game" in cut) == (True, False)
-    run = resume(tmp_path / "run", **QUIET)
-    assert_same(run, unbroken)
-    assert not any("stopped" in row for row in run.metrics())
+    assert len(Run(tmp_path / "run").metrics()) == 4
+    assert_same(resume(tmp_path / "run", **QUIET), unbroken)
 
 
 def test_the_closing_yardsticks_stop_on_time(monkeypatch):

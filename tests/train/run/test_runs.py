@@ -15,14 +15,20 @@ import torch
 
 import bg
 from bg.nn.model import Model
+from bg.parallel.workers import Workers
 from bg.players.external.gnubg import find_gnubg
 from bg.train import Run, resume, train
+from bg.train.actor import Games
+from bg.train.learners.hardware import choose_hardware
 from bg.train.run import checkpoint, recorder
 from bg.train.run.checkpoint import Checkpoint
 from bg.train.run.config_file import load_config
 from bg.train.run.folder import MAX_SNAPSHOTS, RunWriter
+from bg.train.run.plugins import Plugins
+from bg.train.run.state import TrainState
 from tests.train.run.tiny import QUIET, TINY, assert_same, contents, fail, history, in_round
 
+FIXTURES = Path(__file__).parents[2] / "fixtures"
 # The real command, saving after every round so that a kill often lands in a save.
 SAVING_ALWAYS = "import bg.cli, bg.train.run.recorder as r; r.CHECKPOINT_SECONDS = 0; bg.cli.main()"
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
@@ -256,7 +262,7 @@ def test_snapshots_are_bounded_and_keep_both_ends(tmp_path, unbroken):
 
 
 def test_a_version_1_run_resumes(tmp_path):
-    run = Run(shutil.copytree(Path(__file__).parents[2] / "fixtures" / "run-v1", tmp_path / "run"))
+    run = Run(shutil.copytree(FIXTURES / "run-v1", tmp_path / "run"))
     before = history(run)
     assert Checkpoint.latest(run.folder).learner
     resume(run, **QUIET)
@@ -264,9 +270,25 @@ def test_a_version_1_run_resumes(tmp_path):
     assert run.metrics()[-1]["games"] == run.config.games > before[-1][0]
 
 
+def test_a_version_2_run_comes_back_whole_and_plays_the_check_that_was_cut_short(tmp_path):
+    run = Run(shutil.copytree(FIXTURES / "run-v2", tmp_path / "run"))
+    stored = Checkpoint.latest(run.folder)
+    state = TrainState(stored, run.config, choose_hardware("cpu", run.config, Plugins()), Plugins())
+    again = state.checkpoint(Games(state.actor(state.playing), range(0), None, Workers(1)))
+    np.testing.assert_equal(again.learner, stored.learner)
+    np.testing.assert_equal(again.model.tensors, stored.model.tensors)
+    np.testing.assert_equal(again.weights.tensors, stored.weights.tensors)
+
+    assert run.metrics()[1]["stopped"]
+    rows = resume(run, **QUIET).metrics()
+    assert [row["games"] for row in rows] == [16, 32, 48, 64]
+    assert "points_per_game" in rows[1] and "stopped" not in rows[1]
+
+
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 def test_a_checkpoint_moves_between_devices(half_done):
-    assert resume(half_done, device="cpu", **QUIET).metrics()[-1]["games"] == 240
+    assert resume(half_done, device="cuda", **QUIET).metrics()[-1]["games"] == 240
+    assert resume(half_done, games=272, device="cpu", **QUIET).metrics()[-1]["games"] == 272
 
 
 def test_the_command_ends_with_matches_and_what_to_do_next(gammon, config_file, monkeypatch):
