@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bg.engine.batch import GameBatch
-from bg.engine.board import Boards, Indices, in_contact
+from bg.engine.board import START, Boards, Indices, in_contact
 from bg.engine.dice import Keys, Rolls, draws, game_keys, uniform
 from bg.engine.rules import Rules
 from bg.evaluation.search import Filter, Ranking
@@ -21,15 +21,16 @@ from bg.train.starts import starting_boards
 
 FIRST_GAME = 2**62  # far from the game numbers of any match, so no match replays training dice
 MAX_TURNS = 200  # a half-trained network can hit and be hit for ten thousand
+OPENING_TURNS = 3  # these have so few positions that games keep repeating them
 _RIVAL = 0.08  # an exploring turn takes the second-best play if it is this close
 _CLOSE = 0.04  # a play this near the best is a runner-up
 # A game's dice take its stream's draws from 0 up, so these take the draws below.
-_VARIED, _RACE_ON, _START, _REVISIT = -2, -3, -4, -5
+_VARIED, _RACE_ON, _START, _REVISIT, _OPENING = -2, -3, -4, -5, -6
 EXPLORE, DISTIL, KEEP = range(3)  # draws from a turn's stream
 
 
 class Trajectories(NamedTuple):
-    """Every turn played, game after game. Each board but a game's first is an afterstate."""
+    """The turns to learn from, game after game. Each board but a game's first is an afterstate."""
 
     games: Indices  # the number of each turn's game
     boards: Boards
@@ -63,6 +64,8 @@ def self_play(
     going = np.array(numbers)
     keys = game_keys(seed, FIRST_GAME + going)
     games = GameBatch.start(keys, rules, opener=0, boards=_starts(keys, stage, surprises))
+    skips_opening = uniform(keys, _OPENING) >= stage.openings
+    skips_opening &= (games.boards == START).all(axis=(1, 2))
     plays_race = uniform(keys, _RACE_ON) < stage.races
     others = np.repeat(games.boards[:, None], stage.runners_up, axis=1)
     close: NDArray[np.bool_] = np.zeros((len(keys), stage.runners_up), np.bool_)
@@ -91,7 +94,10 @@ def self_play(
             close = close[wanted]
 
     columns = [np.concatenate(column) for column in zip(*turns, strict=True)]
+    skipped = skips_opening[columns[0] - numbers.start]
+    skipped[sum(len(turn[0]) for turn in turns[:OPENING_TURNS]) :] = False
     order = np.argsort(columns[0], kind="stable")
+    order = order[~skipped[order]]
     return Trajectories._make(column.take(order, axis=0) for column in columns)
 
 

@@ -99,7 +99,7 @@ def test_the_chain_fades_over_the_stage_and_lambda_means_nothing_to_it():
 @pytest.mark.parametrize("settings", [{}, {"kind": "exact", "chain": 0.5, "runners_up": 2}])
 def test_experience_does_not_depend_on_how_a_round_is_cut_up(settings):
     stage, model = (
-        Stage(explore=0.2, races=0.5, varied=0.3, positions=0.5, **settings),
+        Stage(explore=0.2, openings=0.5, races=0.5, varied=0.3, positions=0.5, **settings),
         shipped_model(),
     )
 
@@ -193,6 +193,19 @@ def test_a_game_that_stops_at_the_race_keeps_the_races_first_position():
         ).boards
         assert in_contact(boards[:-1]).all()
         assert not in_contact(boards[-1]) or boards[-1, 0, 0] >= 11
+
+
+def test_a_game_that_skips_its_opening_keeps_the_rest_and_a_made_up_start():
+    whole, cut = (
+        self_play(shipped_model(), Stage(openings=share, varied=0.3), bg.STANDARD, 1, range(5, 45))
+        for share in (1, 0.3)
+    )
+    skipped = []
+    for game in range(5, 45):
+        before, after = (turns.of_games(range(game, game + 1)).boards for turns in (whole, cut))
+        assert np.array_equal(before[-len(after) :], after)
+        skipped.append((np.array_equal(before[0], START), len(before) - len(after)))
+    assert set(skipped) == {(True, 3), (True, 0), (False, 0)}
 
 
 def test_made_up_starts_are_legal_and_unlike_ordinary_play():

@@ -63,6 +63,7 @@ class Soap(Optimizer):
     DECAY = 0.97  # of the covariances and the second moments
     WARM_UP = 20  # steps
     REFRESH = 32  # steps between new eigenvectors, which at first come at each power of two
+    SAMPLE = 4  # from then on, the covariances take one gradient in so many, for twice the weight
 
     def __init__(self, matrices: list[Tensor], stage: Stage, dtype: torch.dtype) -> None:
         super().__init__(matrices, {"lr": stage.rate})
@@ -75,8 +76,10 @@ class Soap(Optimizer):
             state = self.state[matrix] = self.state[matrix] or self._new_state(matrix)
             steps = int(state["step"].add_(1))
             gradient = matrix.grad.to(self._dtype if min(matrix.shape) > _NARROW else torch.float32)
-            state["left"].lerp_((gradient @ gradient.T).float(), 1 - self.DECAY)
-            state["right"].lerp_((gradient.T @ gradient).float(), 1 - self.DECAY)
+            if steps < self.REFRESH:
+                self._add_to_covariances(state, gradient, self.DECAY)
+            elif steps % self.SAMPLE == 0:
+                self._add_to_covariances(state, gradient, self.DECAY**2)
             if steps % self.REFRESH == 0 or self.REFRESH % steps == 0:
                 self._refresh(state)
 
@@ -97,6 +100,11 @@ class Soap(Optimizer):
             state[side] = matrix.new_zeros(size, size)
             state[f"{side}_basis"] = torch.eye(size, device=matrix.device)
         return state | {"step": torch.zeros((), dtype=torch.float64)}
+
+    @staticmethod
+    def _add_to_covariances(state: dict[str, Tensor], gradient: Tensor, decay: float) -> None:
+        state["left"].lerp_((gradient @ gradient.T).float(), 1 - decay)
+        state["right"].lerp_((gradient.T @ gradient).float(), 1 - decay)
 
     @staticmethod
     def _refresh(state: dict[str, Tensor]) -> None:

@@ -50,6 +50,7 @@ class Stage(Settings):
     round: int = Field(default=512, ge=1, le=16_384)
     plays: int = Field(default=4, ge=1, le=64)
     explore: Share = 0.0
+    openings: Share = 1.0
     races: Share = 1.0
     varied: Share = 0.0
     revisits: Share = 0.0
