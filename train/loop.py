@@ -25,7 +25,7 @@ def train_stage(
         actor = state.actor(state.model)
         turns = games.turns()
         distilling = workers.submit(state.distil, turns, done, rng.spawn(1)[0])
-        pieces = ((piece, done) for piece in games.pieces(turns))
+        pieces = [(piece, done) for piece in games.pieces(turns)]
         examples = joined(actors.map(actor.examples, pieces))
         state.progress = state.progress.after_round(len(games.numbers), len(examples.boards))
 

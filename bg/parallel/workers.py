@@ -6,7 +6,7 @@ import numbers
 import os
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, wait
 from typing import Any, Generic, Protocol, Self, TypeVar
 
@@ -90,12 +90,13 @@ class Workers:
     def map(
         self, function: Callable[..., Value], calls: Iterable[tuple[Any, ...]]
     ) -> Iterator[Value]:
-        """Results in order. Only a few jobs are ahead at a time, so `calls` may be endless."""
+        """Results in order. Of an iterator only a few jobs are ahead, so it may be endless."""
+        most_ahead = len(calls) if isinstance(calls, Sized) else 2 * self.count
         ahead: collections.deque[Job[Value]] = collections.deque()
         try:
             for args in calls:
                 ahead.append(self.submit(function, *args))
-                if len(ahead) > 2 * self.count:
+                if len(ahead) > most_ahead:
                     yield ahead[0].result()
                     ahead.popleft()
             while ahead:
@@ -191,8 +192,8 @@ class _ThreadJob(Generic[Value]):
             self.run()
         elif workers._caller_helps:
             workers._run_one(self._withdrawn)
-            # If another thread has it, fill the time with the newest jobs: often the smallest.
-            while not future.done() and workers._run_one(workers._queue.pop):
+            # If another thread has it, fill the time with the jobs that come after it.
+            while not future.done() and workers._run_one(workers._queue.popleft):
                 pass
         while not future.done() and not wait([future], POLL_SECONDS).done:
             if is_stopped((*stop_events(), *self._events)):

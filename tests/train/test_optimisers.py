@@ -1,7 +1,8 @@
 import numpy as np
+import pytest
 import torch
 
-from bg.train.learners.optimisers import Soap
+from bg.train.learners.optimisers import SGD, AdamW, Soap
 from bg.train.run.config import Stage
 
 
@@ -38,6 +39,28 @@ def test_soap_takes_the_steps_of_a_plain_reference():
     expected = plain_soap(start, gradients, 0.1, 0.9, 0.1)
     np.testing.assert_allclose(weights.numpy(), expected, atol=1e-4)
     assert np.abs(expected - start).max() > 0.2
+
+
+@pytest.mark.parametrize(
+    ("ours", "torchs"),
+    [
+        (SGD, lambda weights: torch.optim.SGD(weights, 0.1, momentum=0.8)),
+        (AdamW, lambda weights: torch.optim.AdamW(weights, 0.1, (0.8, 0.99), weight_decay=0.3)),
+    ],
+)
+def test_sgd_and_adam_go_on_from_torchs_state_with_torchs_steps(ours, torchs):
+    gradients = torch.randn(20, 3, 5, generator=torch.Generator().manual_seed(1))
+    expected = torch.ones(3, 5)
+    reference = torchs([expected])
+    for step, gradient in enumerate(gradients):
+        if step in (0, 10):
+            weights = expected.clone()
+            optimiser = ours([weights], Stage(rate=0.1, momentum=0.8, weight_decay=0.3), None)
+            optimiser.load_state_dict(reference.state_dict())
+        weights.grad = expected.grad = gradient
+        optimiser.step()
+        reference.step()
+        torch.testing.assert_close(weights, expected)
 
 
 def test_soap_leaves_weights_alone_when_there_is_no_gradient():

@@ -134,9 +134,12 @@ def backward(
 
 @kernel
 def transpose(matrix: Floats, out: Matrix) -> None:
-    for row in range(matrix.shape[1]):
-        for column in range(matrix.shape[0]):
-            out[row, column] = matrix[column, row]
+    rows, columns = matrix.shape
+    for top in range(0, rows, _LANES):  # a cache line of `out` at a time
+        for column in range(columns):
+            for row in range(top, min(top + _LANES, rows)):
+                value = matrix.flat[np.uint64(row * columns + column)]
+                out.flat[np.uint64(column * out.shape[1] + row)] = value
 
 
 @inline

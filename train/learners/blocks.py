@@ -1,9 +1,10 @@
-"""A network's weights, cut into blocks that can each take their step on another worker.
+"""A network's weights, cut into blocks that can each take their step on another thread.
 
 The cut depends on the network and the stage alone, never on the number of workers.
 """
 
 import collections
+import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -16,7 +17,7 @@ from torch.optim import Optimizer
 from bg.errors import InputError
 from bg.evaluation.outcomes import OUTCOMES
 from bg.nn.own_code import failing_as
-from bg.train.learners.optimisers import optimisers_for
+from bg.train.learners.optimisers import Optimiser, optimisers_for
 from bg.train.run.config import Stage
 
 SOAP_ROWS = 128  # SOAP takes a layer this many units at a time, as distributed Shampoo does
@@ -40,9 +41,10 @@ class Piece(NamedTuple):
 
 class Block(NamedTuple):
     pieces: list[Piece]
-    optimisers: list[Optimizer]
+    optimisers: Sequence[Optimiser | Optimizer]
     units: list[tuple[nn.Linear, Tensor, Tensor]]  # a layer, and its weights and biases in here
     cost: int  # roughly the time of a step
+    is_own: bool = False  # the optimiser is a user's
 
     @torch.no_grad()
     def step(self, gradients: Sequence[Tensor], rate: float, means: Means) -> None:
@@ -61,7 +63,8 @@ class Block(NamedTuple):
         for optimiser in self.optimisers:
             for group in optimiser.param_groups:
                 group["lr"] = rate
-            optimiser.step()
+            with failing_as("your optimiser") if self.is_own else contextlib.nullcontext():
+                optimiser.step()
         for weight, bias, mean in centred:  # ...and back
             bias.addmv_(weight, mean, alpha=-1)
 
@@ -99,7 +102,7 @@ def blocks_of(
         optimiser = own([piece.weights for piece in pieces], stage.rate)
     if not isinstance(optimiser, Optimizer):
         raise InputError("your optimiser must be a torch.optim.Optimizer")
-    return [Block(pieces, [optimiser], [unit for block in blocks for unit in block.units], 0)]
+    return [Block(pieces, [optimiser], [unit for block in blocks for unit in block.units], 0, True)]
 
 
 def optimiser_state(blocks: Sequence[Block]) -> Arrays:
@@ -129,7 +132,7 @@ def restore_optimisers(blocks: Sequence[Block], arrays: Arrays) -> None:
         optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
 
 
-def _labelled(blocks: Sequence[Block]) -> Iterator[tuple[Optimizer, list[str]]]:
+def _labelled(blocks: Sequence[Block]) -> Iterator[tuple[Optimiser | Optimizer, list[str]]]:
     """Each optimiser, and a label for each of its tensors, such as `Muon.0.256x275`."""
     seen: collections.Counter[str] = collections.Counter()
     for optimiser in (optimiser for block in blocks for optimiser in block.optimisers):

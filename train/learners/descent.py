@@ -70,9 +70,9 @@ class Descent(Generic[Data]):
         figures: list[list[float]] = []
         for batch in batches:
             shards = np.array_split(batch, min(self._stage.shards, len(batch)))
-            jobs = ((data, rows, number, len(batch)) for number, rows in enumerate(shards))
+            jobs = [(data, rows, number, len(batch)) for number, rows in enumerate(shards)]
             figures += workers.map(self._find_gradient, jobs)
-            steps = ((*gradients, len(shards), rate, means) for gradients in self._gradients)
+            steps = [(*gradients, len(shards), rate, means) for gradients in self._gradients]
             list(workers.map(_step, steps))
             self._learner.after_step()
         losses = np.sum(figures, axis=0) / len(batches)
