@@ -1,4 +1,4 @@
-"""The actor: the half of training that plays games and backs them up. It needs no torch.
+"""The actor: the half of training that plays games and backs them up.
 
 Its jobs are pure, so they give the same bits on any thread, or on any node of a Ray cluster.
 """
@@ -13,6 +13,7 @@ import numpy as np
 from bg.engine.board import Boards
 from bg.engine.rules import Rules
 from bg.nn.model import Model
+from bg.nn.network import Network
 from bg.parallel.workers import Resident, Workers
 from bg.train.run.config import Stage
 from bg.train.selfplay import Trajectories, self_play
@@ -34,14 +35,20 @@ class Actor(Resident):
     rules: Rules
     seed: int
     own_targets: Callable[..., Any] | None
+    torch_threads: int  # for a network that plays through torch, whose rounding depends on them
 
     def __post_init__(self) -> None:
         self.model.search(self.rules)  # packs the weights now, and not in several jobs at once
+        if not isinstance(self.model.network, Network):
+            import torch
+
+            torch.set_num_threads(self.torch_threads)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another node may have no GPU."""
         on_cpu = dataclasses.replace(self.model, device="cpu")
-        return Actor, (on_cpu, self.stage, self.rules, self.seed, self.own_targets)
+        settings = self.stage, self.rules, self.seed, self.own_targets, self.torch_threads
+        return Actor, (on_cpu, *settings)
 
     def play(self, numbers: range, surprises: Boards | None) -> Trajectories:
         return self_play(self.model, self.stage, self.rules, self.seed, numbers, surprises)

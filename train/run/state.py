@@ -38,6 +38,7 @@ class TrainState:
         self.seed = config.seed
         self._rules = rules_named(config.rules)
         self._own_targets = plugins.targets
+        self._threads = config.learner_threads
         self._net = grown_net(start.weights, stage.grow_to, self.seed + self.progress.stage + 1)
         self.descent = value_descent(self._net, stage, self._rules, hardware, plugins.optimiser)
         self._pruner = pruner_descent(self._net.pruner, stage) if self._net.pruner else None
@@ -50,7 +51,7 @@ class TrainState:
             self._restore(start)
 
     def actor(self, model: Model) -> Actor:
-        return Actor(model, self.stage, self._rules, self.seed, self._own_targets)
+        return Actor(model, self.stage, self._rules, self.seed, self._own_targets, self._threads)
 
     def next_round(self) -> range:
         """The numbers of the next games. A short stage takes small rounds, to have enough."""
