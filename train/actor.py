@@ -23,7 +23,6 @@ _MOST_GAMES = 1024  # in a job, to bound its memory
 # Fewer games than these would spend much of their job in Python, holding the GIL.
 _FEWEST_PLAYED = 64
 _FEWEST_BACKED_UP = {"sampled": 64, "exact": 2}
-_WORKERS_A_PLAYER = {"sampled": 2, "exact": 4}  # one of so many plays, and the rest learn
 
 Table = TypeVar("Table", Examples, Trajectories)
 
@@ -50,6 +49,14 @@ class Actor(Resident):
         settings = self.stage, self.rules, self.seed, self.own_targets, self.torch_threads
         return Actor, (on_cpu, *settings)
 
+    @property
+    def share_of_playing(self) -> float:
+        """The share of the workers that play the next games, while the rest learn."""
+        if self.stage.kind == "exact":
+            return 0.25
+        is_quick = self.model.has_pruner and isinstance(self.model.network, Network)
+        return 0.5 if is_quick else 1
+
     def play(self, numbers: range, surprises: Boards | None) -> Trajectories:
         return self_play(self.model, self.stage, self.rules, self.seed, numbers, surprises)
 
@@ -68,7 +75,7 @@ class Games:
         self.surprises = surprises
         self._kind = actor.stage.kind
         self._workers = workers
-        players = max(workers.count // _WORKERS_A_PLAYER[self._kind], 1)
+        players = max(int(workers.count * actor.share_of_playing), 1)
         size = min(max(math.ceil(len(numbers) / players), _FEWEST_PLAYED), _MOST_GAMES)
         self._jobs = [
             workers.submit(actor.play, numbers[first : first + size], surprises)
