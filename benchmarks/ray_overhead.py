@@ -1,4 +1,4 @@
-"""Ray against this machine's own threads and processes, for a match and for training.
+"""Ray against this machine's own threads, for a match and for training.
 
 It runs itself in a network namespace with nothing but loopback, so it needs Linux.
 """
@@ -9,12 +9,14 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 from benchmarks import loopback
 from bg.arena.match import play_match
 from bg.parallel.backends import LOCAL, open_workers
 from bg.parallel.workers import available_cores
 from bg.train.api import train
+from bg.train.run import state
 
 UNWATCHED = {"monitor.games": 0, "monitor.final_games": 0}
 
@@ -29,19 +31,19 @@ def time_match(games: int, count: int, ray: str | None) -> float:
 
 
 def time_training(games: int, count: int, ray: str | None) -> float:
-    """By the trainer's own clock, which leaves out its start-up."""
-    with tempfile.TemporaryDirectory() as folder:
-        run = train(
-            "quick", Path(folder, "run"), games=games, settings=UNWATCHED, workers=count, ray=ray,
-            progress=False,
-        )  # fmt: skip
-        return float(run.metrics()[-1]["seconds"])
+    """The last stage of `quick`, in rounds of full size, once every actor has its kernels."""
+    settings = UNWATCHED | {"stages.0.games": 0, "stages.1.games": 0, "stages.2.games": games}
+    with tempfile.TemporaryDirectory() as folder, mock.patch.object(state, "ROWS_A_STAGE", 1):
+        where = {"workers": count, "ray": ray, "progress": False}
+        run = train("quick", Path(folder, "run"), init="net", settings=settings, **where)
+        first, *_, last = run.metrics()
+        return float(last["seconds"] - first["seconds"])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--match-games", type=int, default=10_000)
-    parser.add_argument("--training-games", type=int, default=12_000)
+    parser.add_argument("--training-games", type=int, default=2_000)
     parser.add_argument("--workers", type=int, default=available_cores())
     args = parser.parse_args()
     if not loopback.is_inside():

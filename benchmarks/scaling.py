@@ -42,8 +42,7 @@ class TimedJob:
 
     def result(self) -> Any:
         self.trace.note_event("wait", self)
-        value, self.value = self.value, None
-        return value
+        return self.value
 
     def cancel(self) -> None:
         pass
@@ -164,8 +163,8 @@ def main() -> None:
     parser.add_argument("name", help="a finished run, or a network for its recipe's last stage")
     parser.add_argument("--workers", type=int, nargs="+", default=[2, 8])
     parser.add_argument("--rounds", type=int, default=6, help="timed in each stage")
-    parser.add_argument("--serial", type=float, default=4, help="seconds of start-up and saving")
-    parser.add_argument("--gil", type=float, default=0.04, help="as benchmarks.gil measures it")
+    parser.add_argument("--serial", type=float, default=5, help="seconds of start-up and saving")
+    parser.add_argument("--gil", type=float, default=0.07, help="as benchmarks.gil measures it")
     args = parser.parse_args()
     torch.set_num_threads(1)
     config, models = models_by_stage(args.name)

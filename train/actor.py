@@ -81,6 +81,9 @@ class Games:
             workers.submit(actor.play, numbers[first : first + size], surprises)
             for first in range(0, len(numbers), size)
         ]
+        if players == workers.count:  # none is left to learn, so all play and then all learn
+            for job in self._jobs:
+                job.result()
 
     def turns(self) -> Trajectories:
         """Wait for them."""
