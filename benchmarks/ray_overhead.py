@@ -35,7 +35,7 @@ def time_training(games: int, count: int, ray: str | None) -> float:
     settings = UNWATCHED | {"stages.0.games": 0, "stages.1.games": 0, "stages.2.games": games}
     with tempfile.TemporaryDirectory() as folder, mock.patch.object(state, "ROWS_A_STAGE", 1):
         where = {"workers": count, "ray": ray, "progress": False}
-        run = train("quick", Path(folder, "run"), init="net", settings=settings, **where)
+        run = train("quick", Path(folder, "run"), settings=settings, **where)
         first, *_, last = run.metrics()
         return float(last["seconds"] - first["seconds"])
 
@@ -43,7 +43,7 @@ def time_training(games: int, count: int, ray: str | None) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--match-games", type=int, default=10_000)
-    parser.add_argument("--training-games", type=int, default=2_000)
+    parser.add_argument("--training-games", type=int, default=1_344)
     parser.add_argument("--workers", type=int, default=available_cores())
     args = parser.parse_args()
     if not loopback.is_inside():

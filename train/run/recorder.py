@@ -32,7 +32,8 @@ class Recorder:
         self._config = config
         self._monitor = monitor
         self._cpu_clock = cpu_clock
-        self._latest = self._saved = start
+        self._latest = start
+        self._is_saved = True
         self._noted_at = self._saved_at = time.monotonic()
         self._cpu_seconds = cpu_clock()
 
@@ -53,6 +54,7 @@ class Recorder:
         if snapshot or int(after * ROWS_A_STAGE) > int(before * ROWS_A_STAGE):
             self._monitor.record(progress, losses, snapshot)
         self._latest = dataclasses.replace(checkpoint, progress=progress)
+        self._is_saved = False
         self._monitor.show(progress)
         if time.monotonic() - self._saved_at > CHECKPOINT_SECONDS:
             self.save()
@@ -60,15 +62,16 @@ class Recorder:
 
     def end_stage(self, checkpoint: Checkpoint) -> None:
         self._latest = checkpoint
+        self._is_saved = False
         self.save()
 
     def save(self) -> None:
         """The checkpoint goes last: whatever it says is done is on disk already."""
-        if self._latest is not self._saved:
+        if not self._is_saved:
             self._monitor.log.sync()
             write_model(self._run, self._config, self._latest)
             self._latest.save(self._run.folder)
-            self._saved = self._latest
+            self._is_saved = True
             self._saved_at = time.monotonic()
 
     def _timed(self, progress: Progress) -> Progress:
