@@ -22,10 +22,8 @@ def fresh_turns(count: int) -> Turns:
     player = bg.load_player("net")
     keys = game_keys(checked_seed(None), range(count // 20 + 20))
     plies = list(play_games((player, player), keys, bg.STANDARD))[4:]  # openings repeat
-    boards, rolls = (
-        np.concatenate([p.boards for p in plies]),
-        np.concatenate([p.rolls for p in plies]),
-    )
+    boards = np.concatenate([p.boards for p in plies])
+    rolls = np.concatenate([p.rolls for p in plies])
     unforced = np.flatnonzero(np.diff(expand(boards, rolls, bg.STANDARD).offsets) > 1)
     rows = np.random.default_rng().choice(unforced, count, replace=False)
     return Turns(boards[rows], rolls[rows], bg.STANDARD, game_keys(0, range(count)))
@@ -53,7 +51,8 @@ def main() -> None:
     network = parser.parse_args().network
     for plies, count in enumerate(DECISIONS):
         turns = fresh_turns(count)
-        ours, theirs = rate(f"{network}@{plies}", turns), rate(f"gnubg@{plies}", turns)
+        ours = rate(f"{network}@{plies}", turns)
+        theirs = rate(f"gnubg@{plies}", turns)
         singly = rate(f"{network}@{plies}", turns, one_at_a_time=True)
         print(
             f"@{plies}: {ours:,.0f} a second ({singly:,.0f} one call at a time),"

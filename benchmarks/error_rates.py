@@ -207,7 +207,8 @@ class Coverage(NamedTuple):
 
 
 def coverage(case: Case, games: int, matches: int, rng: np.random.Generator) -> Coverage:
-    sums, wins = np.zeros(()), np.zeros(matches)
+    sums = np.zeros(())
+    wins = np.zeros(matches)
     for start in range(0, games // 2, _PAIRS_AT_ONCE):
         totals, won = case.draw(rng, min(_PAIRS_AT_ONCE, games // 2 - start), matches)
         sums = running_sums(totals, before=sums)[-1]
@@ -221,7 +222,8 @@ def coverage(case: Case, games: int, matches: int, rng: np.random.Generator) -> 
 
 def trial_coverage(wins: float, games: int, matches: int, rng: np.random.Generator) -> Coverage:
     """Where luck adjustment gains just what its trial asks, so that the first games decide it."""
-    case, gain = points(wins), 2
+    case = points(wins)
+    gain = 2
     raw, _ = case.draw(rng, games // 2, matches)
     variance = 2 * (case.values - case.truth) ** 2 @ case.chances
     noise = rng.laplace(0, np.sqrt(variance * (gain - 1) / 2) / gain, raw.shape)
@@ -238,7 +240,8 @@ def trial_coverage(wins: float, games: int, matches: int, rng: np.random.Generat
 
 def sweep_coverage(seeds: int, games: int, sweeps: int, rng: np.random.Generator) -> Coverage:
     """For a setting whose seeds all train to the same strength, and so may well score alike."""
-    case, held = points(0.2), 0
+    case = points(0.2)
+    held = 0
     for _ in range(sweeps):
         sums = running_sums(case.draw(rng, games // 2, seeds)[0])[-1]
         estimates = map(Estimate, *mean_and_error(sums, _PLAIN.measures[RAW]))
@@ -255,11 +258,15 @@ def run_sprt(
     case: Case, sprt: Sprt, matches: int, rng: np.random.Generator
 ) -> tuple[NDArray[np.float64], float]:
     """The share of matches that end in each Verdict, and their mean number of games."""
-    counts, games, going, sums = np.zeros(len(Verdict)), 0, matches, np.zeros(())
+    counts = np.zeros(len(Verdict))
+    games = 0
+    going = matches
+    sums = np.zeros(())
     wins = np.zeros(matches)
     while going:
         totals, won = case.draw(rng, _PAIRS_AT_ONCE, going)
-        running, running_wins = running_sums(totals, before=sums), wins + won.cumsum(axis=0)
+        running = running_sums(totals, before=sums)
+        running_wins = wins + won.cumsum(axis=0)
         win_rates = running_wins / running[..., GAMES]
         verdicts = sprt.verdicts(
             *lead_and_error(running, case.allowed.worst, case.allowed, win_rates)
@@ -268,7 +275,8 @@ def run_sprt(
         stops = (verdicts != Verdict.UNDECIDED).argmax(axis=0)[over]
         counts += np.bincount(verdicts[stops, over], minlength=len(Verdict))
         games += 2 * int((stops + 1).sum() + _PAIRS_AT_ONCE * (~over).sum())
-        sums, going = running[-1, ~over], int((~over).sum())
+        sums = running[-1, ~over]
+        going = int((~over).sum())
         wins = running_wins[-1, ~over]
     return counts / matches, games / matches
 

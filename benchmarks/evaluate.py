@@ -13,7 +13,8 @@ from bg.arena.games import play_games
 from bg.engine.checks import public_boards
 from bg.engine.dice import game_keys
 
-GAMES, REPEATS = 200, 15
+GAMES = 200
+REPEATS = 15
 
 
 def main() -> None:
@@ -21,7 +22,8 @@ def main() -> None:
     plies = play_games((net, net), game_keys(0, range(GAMES)), bg.STANDARD)
     boards = np.concatenate([ply.boards for ply in plies])
     array = public_boards(boards)
-    positions, evaluator = bg.from_boards(array), net.evaluator
+    positions = bg.from_boards(array)
+    evaluator = net.evaluator
     calls: dict[str, Callable[[], object]] = {
         "kernel": lambda: evaluator.evaluate(boards),
         "evaluate(array)": lambda: net.evaluate(array),

@@ -24,7 +24,11 @@ from typing import NamedTuple
 TARGET_MS = 50
 QUIET = 0.15  # seconds without output, after which a press has had its whole effect
 SIZES = ((80, 24), (160, 50))
-RIGHT, LEFT, UP, DOWN, BACKSPACE = "\x1b[C", "\x1b[D", "\x1b[A", "\x1b[B", "\x7f"
+RIGHT = "\x1b[C"
+LEFT = "\x1b[D"
+UP = "\x1b[A"
+DOWN = "\x1b[B"
+BACKSPACE = "\x7f"
 ESCAPE = "\x1b[27u"  # in a form that cannot be the start of another key, so that nothing waits
 MATCH_FILE = Path(__file__).parents[1] / "tests" / "formats" / "short.mat"
 
@@ -99,7 +103,8 @@ def terminal(arguments: list[str], size: tuple[int, int]) -> Iterator[Callable[[
         last = float("nan")
         while select.select([ours], [], [], patience)[0]:
             os.read(ours, 1 << 16)
-            last, patience = time.perf_counter(), QUIET
+            last = time.perf_counter()
+            patience = QUIET
         return last
 
     def press(key: str) -> float:
@@ -126,10 +131,8 @@ def terminal(arguments: list[str], size: tuple[int, int]) -> Iterator[Callable[[
 
 
 def report(label: str, times: list[float]) -> None:
-    median, high = (
-        statistics.median(times),
-        statistics.quantiles(times, n=20, method="inclusive")[-1],
-    )
+    median = statistics.median(times)
+    high = statistics.quantiles(times, n=20, method="inclusive")[-1]
     verdict = "ok" if high <= TARGET_MS else "OVER"
     print(f"  {label:22}{median:8.1f}{high:8.1f}{max(times):8.1f}  {verdict}")
 

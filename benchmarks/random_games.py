@@ -29,7 +29,8 @@ def gammon_batches() -> Iterator[int]:
 
 
 def open_spiel_games(pyspiel: Any) -> Iterator[int]:
-    game, choice = pyspiel.load_game("backgammon"), random.Random(1).choice
+    game = pyspiel.load_game("backgammon")
+    choice = random.Random(1).choice
     while True:
         state = game.new_initial_state()
         while not state.is_terminal():
@@ -39,7 +40,8 @@ def open_spiel_games(pyspiel: Any) -> Iterator[int]:
 
 
 def rate(play: Callable[[], int], seconds: float) -> float:
-    games, start = 0, time.process_time()
+    games = 0
+    start = time.process_time()
     while (spent := time.process_time() - start) < seconds:
         games += play()
     return games / spent

@@ -20,9 +20,12 @@ def seconds(arguments: list[str], cache: str) -> float:
         folders = {"NUMBA_CACHE_DIR": cache, "XDG_CACHE_HOME": cache, "GAMMON_HOME": home}
         started = time.perf_counter()
         subprocess.run(
-            [sys.executable, *arguments], input=b"hint\n", env=os.environ | folders,
-            capture_output=True, check=True,
-        )  # fmt: skip
+            [sys.executable, *arguments],
+            input=b"hint\n",
+            env=os.environ | folders,
+            capture_output=True,
+            check=True,
+        )
         return time.perf_counter() - started
 
 

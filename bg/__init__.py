@@ -4,7 +4,8 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from bg.analysis.api import hint, review, rollout
+    from bg.analysis.hints.api import hint, rollout
+    from bg.analysis.review.match_file import review
     from bg.arena.match import play_match
     from bg.engine.position import Play, Position
     from bg.engine.rules import CASUAL, STANDARD
@@ -40,7 +41,8 @@ __all__ = [
 
 # Names load on first use, so that the command line starts without waiting for numba.
 _MODULES = {
-    "bg.analysis.api": ["hint", "review", "rollout"],
+    "bg.analysis.hints.api": ["hint", "rollout"],
+    "bg.analysis.review.match_file": ["review"],
     "bg.arena.match": ["play_match"],
     "bg.engine.position": ["Play", "Position"],
     "bg.engine.rules": ["CASUAL", "STANDARD"],

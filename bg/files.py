@@ -38,7 +38,8 @@ def shell_word(path: Path) -> str:
 
 def read_bytes(path: Path, limit: int) -> bytes:
     """The whole file, unless it has more than `limit` bytes. Memory follows the file's size."""
-    pieces, count = [], 0
+    pieces = []
+    count = 0
     try:
         with path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size  # a pipe reports none

@@ -2,7 +2,8 @@
 
 import bg
 
-A, B = "net", "normal"
+A = "net"
+B = "normal"
 
 for label, cube in (("Plain games", False), ("With the cube", True)):
     result = bg.play_match(A, B, games=40, seed=1, cube=cube, luck=False)

@@ -18,7 +18,8 @@ inputs = bg.encode(data["boards"], "raw")
 equity = data["values"] @ bg.STANDARD.payoffs
 held_out = data["game"] % 5 == 0  # split by game: the turns of one game are much alike
 
-x, y = inputs[~held_out], equity[~held_out]
+x = inputs[~held_out]
+y = equity[~held_out]
 weights = np.linalg.solve(x.T @ x + 10 * np.eye(x.shape[1]), x.T @ y)  # ridge regression
 error = np.abs(inputs[held_out] @ weights - equity[held_out]).mean()
 print(f"{len(inputs):,} turns. On held-out games a linear model is off by {error:.2f} points.")

@@ -23,8 +23,10 @@ with bg.rl.GymEnv(opponent="easy") as game:
     print(f"Gymnasium: the learner scored {reward:+.0f}")
 
 # Batched: 100 games at once, played by the network. An afterstate has the opponent on roll.
-net, games = bg.load_network("net"), bg.rl.BatchEnv(100, seed=1)
-turns, results = games.reset(), []
+net = bg.load_network("net")
+games = bg.rl.BatchEnv(100, seed=1)
+turns = games.reset()
+results = []
 for _ in range(100):
     turns, rewards, ended = games.step(turns.best(-net.equity(turns.afterstates)))
     results.extend(rewards[ended])

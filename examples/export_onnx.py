@@ -75,7 +75,8 @@ def blots(me, other):
 
 def landings(me, other, throw):
     a, b = throw
-    standing, reached = {p for p in POINTS if me[p]}, set()
+    standing = {p for p in POINTS if me[p]}
+    reached = set()
     for dice in [(a, a, a, a)] if a == b else [(a, b), (b, a)]:
         landed = set()
         for step, die in enumerate(dice):
@@ -134,7 +135,7 @@ def contact(me, other):
 
 
 def main():
-    from bg.cli.export import export
+    from bg.cli.commands.export import export
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "net.onnx")

@@ -26,9 +26,13 @@ def n_step_returns(games):
 
 # Some thousands of games make a fair player.
 run = train(
-    "sampled", games=320, optimiser=rmsprop, targets=n_step_returns,
-    settings={"hidden": [64], "rate": 0.001, "monitor.games": 0}, progress=False,
-)  # fmt: skip
+    "sampled",
+    games=320,
+    optimiser=rmsprop,
+    targets=n_step_returns,
+    settings={"hidden": [64], "rate": 0.001, "monitor.games": 0},
+    progress=False,
+)
 rows = run.metrics()
 print(f"The loss went from {rows[0]['loss']:.2f} to {rows[-1]['loss']:.2f}.")
 result = bg.play_match(run, "random", games=40, seed=1)  # the network is ours, so it needs no code

@@ -19,7 +19,8 @@ class Residual(nn.Module):
 
     def __init__(self, inputs: int, width: int = 64) -> None:
         super().__init__()
-        self.first, self.last = nn.Linear(inputs, width), nn.Linear(width, 6)
+        self.first = nn.Linear(inputs, width)
+        self.last = nn.Linear(width, 6)
         self.block = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width), nn.GELU())
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
@@ -36,9 +37,13 @@ def with_race(boards: np.ndarray) -> np.ndarray:
 def main() -> None:
     # Some thousands of games make a fair player.
     run = train(
-        "sampled", games=160, module=Residual, features=with_race,
-        settings={"monitor.games": 0}, progress=False,
-    )  # fmt: skip
+        "sampled",
+        games=160,
+        module=Residual,
+        features=with_race,
+        settings={"monitor.games": 0},
+        progress=False,
+    )
     net = bg.load_network(run, module=Residual, features=with_race)
     print("Its opening 3-1:", net.rank(bg.Position.start(), (3, 1))[0].play)
     result = bg.play_match(net, "random", games=40, seed=1)

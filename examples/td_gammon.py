@@ -18,8 +18,10 @@ import numpy as np
 import bg
 import bg.rl
 
-ALPHA, LAMBDA = 0.1, 0.7
-INPUTS, HIDDEN = 198, 40
+ALPHA = 0.1
+LAMBDA = 0.7
+INPUTS = 198
+HIDDEN = 40
 WHITE = 0  # its seat
 # `bg.encode` puts the side on roll first. This order of its inputs puts the other side first.
 OTHER_SIDE_FIRST = np.r_[96:192, 0:96, 195:198, 192:195]
@@ -64,7 +66,8 @@ class TDGammon(bg.Evaluator):
 
 def self_play(net, game):
     """One game's moves as (S, R, S'), with None for S' at the end. The dice do the exploring."""
-    turn, over = game.reset(), False
+    turn = game.reset()
+    over = False
     while not over:
         mover = turn.seats[0]
         state = encode(turn.boards, mover)[0]
@@ -86,7 +89,8 @@ def td_updates(net, moves, lambda_=LAMBDA):
 
 
 def train(games, seed=0):
-    net, game = TDGammon(seed), bg.rl.BatchEnv(1, seed=seed)
+    net = TDGammon(seed)
+    game = bg.rl.BatchEnv(1, seed=seed)
     for _ in range(games):
         for update in td_updates(net, self_play(net, game)):
             net.w += update  # online: the next move is chosen with the new weights

@@ -82,7 +82,8 @@ def constraints(machine):
 
 def fault(machine, folder):
     """Why the install would fail, or None."""
-    wanted, pins = requirements(machine, "dev"), constraints(machine)
+    wanted = requirements(machine, "dev")
+    pins = constraints(machine)
     if any(each.name == "torch" for each in wanted):
         look_up = [*PIP, "index", "versions", "torch", *machine.pip_options]
         listed = subprocess.run(look_up, capture_output=True, encoding="utf-8").stdout

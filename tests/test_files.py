@@ -76,7 +76,8 @@ def test_a_disk_that_cannot_sync_is_written_but_a_failing_one_is_reported(tmp_pa
 
 
 def test_on_windows_a_write_waits_for_a_reader_to_close_the_file(tmp_path, monkeypatch):
-    replace, pauses = Path.replace, []
+    replace = Path.replace
+    pauses = []
     monkeypatch.setattr(files.sys, "platform", "win32")
     monkeypatch.setattr(files.time, "sleep", pauses.append)
     refuse = failing(errno.EACCES)
@@ -90,7 +91,8 @@ def test_on_windows_a_write_waits_for_a_reader_to_close_the_file(tmp_path, monke
 
 @posix_only
 def test_replacing_follows_a_link_keeps_the_mode_and_loses_nothing_on_an_error(tmp_path):
-    target, link = tmp_path / "target", tmp_path / "link"
+    target = tmp_path / "target"
+    link = tmp_path / "link"
     target.write_bytes(b"old")
     target.chmod(0o640)
     link.symlink_to(target)

@@ -11,7 +11,7 @@ import bg
 from bg import outputs
 from bg.arena.saver import Saver
 from bg.errors import InputError
-from bg.evaluation.cube import shipped_cube_path
+from bg.evaluation.cube.model import shipped_cube_path
 from bg.formats.match_files import read_games
 from bg.nn.model import shipped_model_path
 
@@ -95,7 +95,8 @@ def test_numbered_files_replace_nothing(gammon, tmp_path):
 
 
 def test_nor_do_they_replace_a_file_that_appears_meanwhile(tmp_path):
-    second, faults = tmp_path / "games-match-2.mat", []
+    second = tmp_path / "games-match-2.mat"
+    faults = []
     with Saver(tmp_path / "games.mat", 2, faults.append) as saver:
         second.write_bytes(b"mine")
         bg.play_match("easy", "random", 2, seed=1, to=1, on_game=saver.save)
@@ -105,7 +106,8 @@ def test_nor_do_they_replace_a_file_that_appears_meanwhile(tmp_path):
 
 @posix_only
 def test_a_pipe_gets_every_match(gammon, tmp_path):
-    pipe, texts = tmp_path / "pipe", []
+    pipe = tmp_path / "pipe"
+    texts = []
     os.mkfifo(pipe)
     reader = threading.Thread(target=lambda: texts.append(pipe.read_bytes()), daemon=True)
     reader.start()

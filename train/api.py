@@ -17,7 +17,7 @@ from bg.train.run.config_file import load_config
 from bg.train.run.folder import Run, RunWriter
 from bg.train.run.ineffective import as_trained, fitted_to, ineffective_settings
 from bg.train.run.plugins import Part, Plugins, load_parts
-from bg.train.run.provenance import Provenance, Setup
+from bg.train.run.provenance import Provenance, RunSetup
 
 if TYPE_CHECKING:
     from bg.train.run.checkpoint import Checkpoint, Progress
@@ -65,7 +65,8 @@ def train(
     """
     plugins = load_parts(module=module, features=features, optimiser=optimiser, targets=targets)
     launch = _Launch(workers, device, ray, progress, plugins)
-    source, settings = config, {**(settings or {}), **({} if seed is None else {"seed": seed})}
+    source = config
+    settings = {**(settings or {}), **({} if seed is None else {"seed": seed})}
     config = load_config(source, settings).scaled(games, minutes)
     warnings = ineffective_settings(source, settings, config, plugins)
     model = None
@@ -174,7 +175,7 @@ class _Launch:
         before = provenance.setups[-1] if checkpoint and provenance.setups else None
         hardware = choose_hardware(self.device, config, plugins, before)
         games = checkpoint.progress.games if checkpoint else 0
-        setup = Setup.here(games, hardware.device.type, hardware.precision, self.parts)
+        setup = RunSetup.here(games, hardware.device.type, hardware.precision, self.parts)
         for warning in warnings:
             _log.warning("%s", warning)
         if before and (changes := setup.changes_from(before)):
@@ -208,8 +209,10 @@ class _Launch:
             _log.warning("%s was damaged or gone: rebuilt it from the checkpoint.", run.model_path)
         _log.info(
             "%s is finished, after %s in %.1f minutes. A larger --games or --minutes extends it.",
-            run.folder, plural(checkpoint.progress.games, "game"), checkpoint.progress.seconds / 60,
-        )  # fmt: skip
+            run.folder,
+            plural(checkpoint.progress.games, "game"),
+            checkpoint.progress.seconds / 60,
+        )
 
 
 def _recipe(run: Run) -> dict[str, Any] | None:

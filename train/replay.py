@@ -10,7 +10,7 @@ from bg.train.targets import Examples
 _RUN = 32  # positions drawn together when plays are compared, so that few turns are cut in two
 
 
-class Replay:
+class ReplayBuffer:
     """Nothing in it is ever overwritten, so a checkpoint can hold its `examples` with no copy."""
 
     def __init__(self, stage: Stage) -> None:

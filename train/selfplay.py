@@ -25,7 +25,11 @@ OPENING_TURNS = 3  # these have so few positions that games keep repeating them
 _RIVAL = 0.08  # an exploring turn takes the second-best play if it is this close
 _CLOSE = 0.04  # a play this near the best is a runner-up
 # A game's dice take its stream's draws from 0 up, so these take the draws below.
-_VARIED, _RACE_ON, _START, _REVISIT, _OPENING = -2, -3, -4, -5, -6
+_VARIED = -2
+_RACE_ON = -3
+_START = -4
+_REVISIT = -5
+_OPENING = -6
 EXPLORE, DISTIL, KEEP = range(3)  # draws from a turn's stream
 
 

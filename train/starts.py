@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from bg.engine.board import BAR, CHECKERS, HOME, OFF, START, Board, Boards, in_contact
 from bg.engine.dice import Keys
 from bg.engine.rules import Rules
-from bg.evaluation.outcomes import Evaluator, Outcomes
+from bg.evaluation.outcomes import BoardEvaluator, Outcomes
 from bg.train.run.config import Stage
 
 _SURPRISING = 0.03  # the share of positions that count as surprises
@@ -35,7 +35,7 @@ def starting_boards(keys: Keys, lots: NDArray[np.floating], stage: Stage) -> Boa
     return boards
 
 
-def surprises(boards: Boards, targets: Outcomes, network: Evaluator, rules: Rules) -> Boards:
+def surprises(boards: Boards, targets: Outcomes, network: BoardEvaluator, rules: Rules) -> Boards:
     """The boards with contact whose targets are furthest from the network's own estimates."""
     gaps = np.abs(rules.equity(network.evaluate(boards) - targets)) * in_contact(boards)
     return boards[np.argsort(-gaps, kind="stable")[: math.ceil(_SURPRISING * len(boards))]]

@@ -17,8 +17,8 @@ from bg.engine.checks import checked_boards, public_boards
 from bg.engine.dice import Rolls, uniform
 from bg.engine.rules import Rules
 from bg.errors import InputError
-from bg.evaluation.bearoff import in_table
 from bg.evaluation.distinct import Distinct
+from bg.evaluation.endgame.bearoff import in_table
 from bg.evaluation.outcomes import LOSE, OUTCOMES, Floats, Outcomes, for_other_side, possible
 from bg.evaluation.search import Filter, Lookahead, Search
 from bg.nn.model import Model

@@ -15,7 +15,7 @@ from bg.engine.dice import Dice
 from bg.engine.position import Play, Position
 from bg.engine.stake import Stake, stack_stakes
 from bg.errors import IllegalPlayError, InputError, quoted
-from bg.evaluation.cube import CubeDecision
+from bg.evaluation.cube.model import CubeDecision
 from bg.evaluation.outcomes import Outcomes
 from bg.evaluation.ranking import RankedPlay
 from bg.evaluation.search import Search
@@ -183,7 +183,8 @@ def judge_plays(search: Search, made: Sequence[Made]) -> list[Decision]:
     forced = np.diff(ranking.plays.offsets) == 1
 
     def ranked(play: Play, row: int, loss: float) -> RankedPlay:
-        equity, plies = float(equities[row]), int(ranking.plies[row])
+        equity = float(equities[row])
+        plies = int(ranking.plies[row])
         return RankedPlay(play, ranking.outcomes[row].copy(), equity, loss, plies)
 
     decisions = []

@@ -24,7 +24,8 @@ KINDS = (
 
 def kind_of(position: "Position") -> str:
     """The first kind that fits. With contact it is the same for both sides."""
-    mine, theirs = position.on_roll, position.waiting
+    mine = position.on_roll
+    theirs = position.waiting
     if rearmost(mine) + rearmost(theirs) <= 25:
         return BEAR_OFF if rearmost(mine) <= 6 else RACE
     for kind, fits in _TESTS.items():

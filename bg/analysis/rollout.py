@@ -81,7 +81,8 @@ class Roller:
             rolled = []
             order = np.argsort(-means.diagonal(), kind="stable").tolist()
             for row in order:
-                play, leader = plays[row], order[0]
+                play = plays[row]
+                leader = order[0]
                 error = 0 if play.points else errors[row, row]
                 equity = _equity(means[row, row], error, worst, best)
                 loss = _equity(means[leader, row], errors[leader, row], worst - best, best - worst)
@@ -124,12 +125,14 @@ class Roller:
 
         Entry [a, b] is a's lead over b in the same game, and the diagonal each one's own result.
         """
-        root, step = stakes[0], self.games_at_once
+        root = stakes[0]
+        step = self.games_at_once
         batch = stack_stakes(filter(None, stakes)) if root else None
-        trial = _Trial(self.player, self.judge, root)
+        trial = _Scorer(self.player, self.judge, root)
         ranges = (range(at, min(at + step, self.games)) for at in range(0, self.games, step))
         calls = ((play, trial, starts, batch, self.seed, games) for games in ranges)
-        sums, played = np.zeros(()), 0
+        sums = np.zeros(())
+        played = 0
         for points in self.workers.map(_play_batch, calls):
             others = np.where(np.eye(len(starts), dtype=bool), 0, points[:, None, :])
             sums = running_sums(points[:, :, None] - others, 1, sums)[-1]
@@ -148,7 +151,7 @@ def _equity(mean: float, error: float, low: float, high: float) -> RolledEquity:
     return RolledEquity(estimate.mean, estimate.ci95(low, high))
 
 
-class _Trial(NamedTuple):
+class _Scorer(NamedTuple):
     """Scores a rollout's games for its own side, whose stake at the start is `root`."""
 
     player: Player
@@ -182,7 +185,7 @@ class _Trial(NamedTuple):
 
 def _play_batch(
     play: Callable[..., Values],
-    trial: _Trial,
+    trial: _Scorer,
     starts: Boards,
     stakes: Stakes | None,
     seed: int,
@@ -195,7 +198,7 @@ def _play_batch(
     return results.reshape(len(games), len(starts))
 
 
-def _before_rolls(trial: _Trial, boards: Boards, stakes: Stakes | None, keys: Keys) -> Values:
+def _before_rolls(trial: _Scorer, boards: Boards, stakes: Stakes | None, keys: Keys) -> Values:
     """The first turn is taken here, since the game loop would let the player double before it."""
     own = draws(keys, -1)  # a stream apart from the dice of the turns that follow
     rolls = roll(own, 0)
@@ -205,11 +208,13 @@ def _before_rolls(trial: _Trial, boards: Boards, stakes: Stakes | None, keys: Ke
     return _after_plays(trial, after, stakes, keys) - trial.luck(boards, rolls, stakes, mine=True)
 
 
-def _after_plays(trial: _Trial, after: Boards, stakes: Stakes | None, keys: Keys) -> Values:
+def _after_plays(trial: _Scorer, after: Boards, stakes: Stakes | None, keys: Keys) -> Values:
     ended = margins(after)
-    results, going = trial.won(ended, stakes, mine=True), np.flatnonzero(ended == 0)
+    results = trial.won(ended, stakes, mine=True)
+    going = np.flatnonzero(ended == 0)
     theirs = None if stakes is None else turned_stakes(stakes[going])
-    players, rules = (trial.player, trial.player), trial.judge.rules
+    players = (trial.player, trial.player)
+    rules = trial.judge.rules
     for ply in play_games(players, keys[going], rules, after[going], stakes=theirs):
         mine = ply.turn % 2 == 1  # the opponent rolls first
         if ply.doubles and (passed := ~ply.doubles.taken).any():

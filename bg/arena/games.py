@@ -65,15 +65,19 @@ def play_out(
     abandon: Callable[[Ply], NDArray[np.bool_]] | None = None,
 ) -> Iterator[Ply]:
     """Like `play_games`, from a state. `players[0]` must be the one on roll in every game."""
-    games, cubeful = np.arange(state.size), state.stakes is not None
+    games = np.arange(state.size)
+    cubeful = state.stakes is not None
     for turn in itertools.count():
         if not len(games):
             return
         check_stop()
-        mover, doubles, stakes = players[turn % 2], None, None
+        mover = players[turn % 2]
+        doubles = None
+        stakes = None
         if cubeful:
             state, doubles = _cube_actions(mover, players[1 - turn % 2], state, games)
-            games, state = games[~state.over], state.unfinished()
+            games = games[~state.over]
+            state = state.unfinished()
             stakes = state.stakes
         turns = Turns(state.boards, state.rolls, state.rules, state.player_keys, stakes)
         state = state.play(mover.choose(turns) if len(games) else state.boards)
@@ -84,14 +88,16 @@ def play_out(
         yield ply
         going = ((margins | abandon(ply) if abandon else margins) == 0).nonzero()[0]
         if len(going) < len(games):
-            games, state = games[going], state.select(going)
+            games = games[going]
+            state = state.select(going)
 
 
 def _cube_actions(
     mover: Player, other: Player, state: GameBatch, games: Indices
 ) -> tuple[GameBatch, Doubles | None]:
     """Bring each game to its play or its end. Only those with a live cube have yet to roll."""
-    rows, stakes = np.flatnonzero(state.phase == Phase.ROLL), state.stakes
+    rows = np.flatnonzero(state.phase == Phase.ROLL)
+    stakes = state.stakes
     if stakes is None or not len(rows):
         return state, None
 
@@ -101,7 +107,8 @@ def _cube_actions(
     actions = np.full(state.size, Action.WAIT, np.int8)
     doubling = mover.choose_doubles(offers(rows))
     actions[rows] = np.where(doubling, Action.DOUBLE, Action.ROLL)
-    asked, rows = state.step(actions), rows[doubling]
+    asked = state.step(actions)
+    rows = rows[doubling]
     if not len(rows):
         return asked, None
     taken = other.choose_takes(offers(rows))

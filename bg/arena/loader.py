@@ -29,7 +29,9 @@ class PlayerLoader:
         features: Any = None,
         on_fault: Callable[[PlayerError], object] = _log.warning,
     ) -> None:
-        self._module, self._features, self._on_fault = module, features, on_fault
+        self._module = module
+        self._features = features
+        self._on_fault = on_fault
         self._stack = contextlib.ExitStack()
 
     def open(self, player: Name | Player) -> Player:

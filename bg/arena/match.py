@@ -43,7 +43,9 @@ MAX_GAMES = 10**12
 # A batch should be long enough to hide Python's share of the work, which holds the GIL, and short
 # enough for a lively progress bar. Its size changes no result.
 _BATCH_SECONDS = 1.0
-_FIRST_BATCH, _LARGEST_BATCH, _LARGEST_RECORDED_BATCH = 2, 4096, 16  # in pairs
+_FIRST_BATCH = 2  # in pairs
+_LARGEST_BATCH = 4096
+_LARGEST_RECORDED_BATCH = 16
 
 
 def play_match(
@@ -88,8 +90,11 @@ def play_match(
         >>> bg.play_match("normal", "random", games=10, seed=1, to=3).match_win_rate
         1.0
     """
-    games, seed, rules = checked_games(games), checked_seed(seed), rules_named(rules)
-    stake, test = checked_stake(cube, to, rules), None if sprt is None else Sprt(sprt)
+    games = checked_games(games)
+    seed = checked_seed(seed)
+    rules = rules_named(rules)
+    stake = checked_stake(cube, to, rules)
+    test = None if sprt is None else Sprt(sprt)
     with PlayerLoader(module, features) as loader:
         players = loader.open(a), loader.open(b)
         [(network, gain)] = loader.judges([players], luck, judge)
@@ -137,7 +142,10 @@ class Match:
         on_game: Callable[[Game], object] | None = None,
         least_gain: float = 0.0,
     ) -> None:
-        self._pairing, self._games, self._sprt, self._on_game = pairing, games, sprt, on_game
+        self._pairing = pairing
+        self._games = games
+        self._sprt = sprt
+        self._on_game = on_game
         self._sums = np.zeros((MEASURES, SUMS))
         self._batch_pairs = _FIRST_BATCH
         self._handed_out = 0  # games
@@ -156,7 +164,8 @@ class Match:
             return None
         # Batches shrink near the end, so that the workers finish together.
         share = max(left // (2 * workers) + 1, self._batch_pairs // 8)
-        first_pair, games = self._handed_out // 2, min(2 * self._batch_pairs, 2 * share, left)
+        first_pair = self._handed_out // 2
+        games = min(2 * self._batch_pairs, 2 * share, left)
         if self._least_gain:
             # One batch ends with the trial. Those that follow before its verdict may be judged in
             # vain, so they are short.
@@ -175,7 +184,8 @@ class Match:
             lead, error = lead_and_error(sums[:, measure], allowed.worst, allowed, win_rate(sums))
             verdicts = self._sprt.verdicts(lead, error)
             if (settled := np.flatnonzero(verdicts)).size:
-                sums, verdict = sums[: settled[0] + 1], Verdict(verdicts[settled[0]])
+                sums = sums[: settled[0] + 1]
+                verdict = Verdict(verdicts[settled[0]])
         if self._on_game:
             for game in itertools.chain.from_iterable(batch.records[: len(sums)]):
                 self._on_game(game)

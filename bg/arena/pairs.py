@@ -66,34 +66,38 @@ def play_pairs(pairing: Pairing, first_pair: int, games: int, record: bool) -> B
     entries = np.arange(games)  # twice the pair, plus the seat that moves first
     if games % 2:  # moving first is an advantage, so a lone game tosses a coin for it
         entries[-1] += 1 - int(keys[-1]) % 2
-    table = _Table(pairing, 2 * len(keys), record)
+    table = _Scorekeeper(pairing, 2 * len(keys), record)
     state = GameBatch.start(keys[entries // 2], pairing.rules, pairing.stake, entries % 2)
     while True:
         state = table.play(state, entries)
         if not pairing.to or state.match_over.all():
             break
-        entries, state = entries[~state.match_over], state.select(~state.match_over)
+        entries = entries[~state.match_over]
+        state = state.select(~state.match_over)
         # The two matches of a pair stay mirror images: each game's dice open it for the other seat.
         state = state.next_game(state.next_game().seat ^ entries % 2)
     records = [a + b for a, b in zip(table.records[::2], table.records[1::2], strict=True)]
-    counts, luck = table.counts.reshape(-1, 2, 2, COUNTS), table.luck.reshape(-1, 2)
+    counts = table.counts.reshape(-1, 2, 2, COUNTS)
+    luck = table.luck.reshape(-1, 2)
     return Batch(counts, luck, records, time.perf_counter() - started)
 
 
-class _Table:
+class _Scorekeeper:
     """Plays games, and keeps each entry's counts, luck and records."""
 
     def __init__(self, pairing: Pairing, size: int, record: bool) -> None:
         self._pairing = pairing
         self._judge = judge_search(pairing.judge, pairing.rules) if pairing.judge else None
-        self.counts, self.luck = np.zeros((size, 2, COUNTS), np.int64), np.zeros(size)
+        self.counts = np.zeros((size, 2, COUNTS), np.int64)
+        self.luck = np.zeros(size)
         self.records: list[list[Game]] = [[] for _ in range(size)] if record else []
 
     def play(self, start: GameBatch, entries: Indices) -> GameBatch:
         """One game for each of the entries. The result has each game's final status."""
         if self.records:
             self._open_records(start, entries)
-        players, end = self._pairing.players, dataclasses.replace(start, status=start.status.copy())
+        players = self._pairing.players
+        end = dataclasses.replace(start, status=start.status.copy())
         for opener in (0, 1):
             rows = np.flatnonzero(start.seat == opener)
             for ply in play_out((players[opener], players[1 - opener]), start.select(rows)):
@@ -136,7 +140,8 @@ class _Table:
 def _record(ply: Ply, seat: int, games: list[Game]) -> None:
     if doubles := ply.doubles:
         for index, stake, taken in zip(doubles.games, doubles.stakes, doubles.taken, strict=True):
-            game, answer = games[index], Action.TAKE if taken else Action.PASS
+            game = games[index]
+            answer = Action.TAKE if taken else Action.PASS
             where = len(game.moves), game.position, Stake.from_record(stake)
             game.cube_actions.append(CubeAction(seat, Action.DOUBLE, *where))
             game.cube_actions.append(CubeAction(1 - seat, answer, *where))

@@ -63,7 +63,8 @@ def _draw_training(result: TournamentResult, axes: Axes) -> None:
     curves = []
     for points in runs.values():
         games, players = zip(*sorted(points), strict=True)
-        means, bars = [result.rating(player).mean for player in players], _bars(result, players)
+        means = [result.rating(player).mean for player in players]
+        bars = _bars(result, players)
         curves.append(axes.errorbar(games, means, yerr=bars, marker="o", capsize=3))
     axes.legend(curves, list(map(_label, runs)), loc="lower right")
     axes.xaxis.set_major_formatter("{x:,.0f}")
@@ -73,7 +74,8 @@ def _draw_training(result: TournamentResult, axes: Axes) -> None:
 
 def _bars(result: TournamentResult, players: Sequence[int]) -> list[list[float]]:
     """How far each rating's interval reaches below it, and above. NaN draws no bar."""
-    below, above = [], []
+    below = []
+    above = []
     for player in players:
         mean = result.rating(player).mean
         low, high = result.rating_ci95(player) or (math.nan, math.nan)

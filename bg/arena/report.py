@@ -91,7 +91,8 @@ def tournament_text(result: TournamentResult) -> str:
     ratings = [["", "rating", "games trained"]]
     cross = [["", *(str(place) for place in range(1, len(ranking) + 1))]]
     for place, player in enumerate(ranking):
-        rating, training = result.rating(player), result.entrants[player].training
+        rating = result.rating(player)
+        training = result.entrants[player].training
         trained = f"{training.games:,}" if training else ""
         ratings.append(
             [labels[place], points_text(rating.mean, result.rating_ci95(player)), trained]

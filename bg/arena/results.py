@@ -24,7 +24,12 @@ from bg.engine.stake import Stake
 
 # A's lead, which is points or at a score matches won less lost; the same less A's luck; A's points;
 # each seat's wins by at least each margin; and each seat's doubles, takes and passes.
-RAW, ADJUSTED, GAME_POINTS, FIRST_RATE, FIRST_ACTION, MEASURES = 0, 1, 2, 3, 9, 15
+RAW = 0
+ADJUSTED = 1
+GAME_POINTS = 2
+FIRST_RATE = 3
+FIRST_ACTION = 9
+MEASURES = 15
 _USUAL_CUBE = 2
 _WILD_TURNS = 6
 
@@ -140,7 +145,8 @@ def surprises(
     """Luck adjustment makes them no smaller, since a blunder is not luck."""
     cube = _USUAL_CUBE if stake else 1
     swing = cube * (rules.points_for(SINGLE) + rules.points_for(GAMMON))
-    lead, worst = swing, cube * 2 * rules.points_for(BACKGAMMON)
+    lead = swing
+    worst = cube * 2 * rules.points_for(BACKGAMMON)
     if stake and stake.length:
         lead = worst = 2
         swing = max(swing, stake.length)  # one game can be worth the whole match
@@ -167,13 +173,22 @@ def pair_totals(batch: Batch, to: int | None) -> tuple[Values, Values]:
 
     Both have the shape (pairs, MEASURES).
     """
-    a, b = batch.counts[:, :, 0], batch.counts[:, :, 1]
-    points, games = a[..., POINTS] - b[..., POINTS], a[..., WINS] + b[..., WINS]
+    a = batch.counts[:, :, 0]
+    b = batch.counts[:, :, 1]
+    points = a[..., POINTS] - b[..., POINTS]
+    games = a[..., WINS] + b[..., WINS]
     lead = a[..., MATCH_WINS] - b[..., MATCH_WINS] if to else points
-    totals = np.dstack([
-        lead, lead - batch.luck, points,
-        a[..., :POINTS], b[..., :POINTS], a[..., DOUBLES:], b[..., DOUBLES:],
-    ])  # fmt: skip
+    totals = np.dstack(
+        [
+            lead,
+            lead - batch.luck,
+            points,
+            a[..., :POINTS],
+            b[..., :POINTS],
+            a[..., DOUBLES:],
+            b[..., DOUBLES:],
+        ]
+    )
     shares = np.repeat(games[..., None], MEASURES, axis=2)
     shares[..., :GAME_POINTS] = games[..., None] > 0
     return totals[:, 0] + totals[:, 1], shares[:, 0] + shares[:, 1]
@@ -183,11 +198,14 @@ def match_result(
     pairing: Pairing, sums: Values, allowed: Surprises, sprt: Sprt | None, verdict: Verdict
 ) -> MatchResult:
     means, errors = mean_and_error(sums, allowed.measures)
-    leads, wins = slice(FIRST_RATE), win_rate(sums)
+    leads = slice(FIRST_RATE)
+    wins = win_rate(sums)
     _, errors[leads] = lead_and_error(sums[leads], allowed.measures[leads], allowed, wins)
     is_wild = runaway_turns(sums[RAW]) > _WILD_TURNS or is_outclassed(allowed.untried, wins)
     estimates = list(map(Estimate, means.tolist(), errors.tolist()))
-    games, lead, to = int(sums[RAW, GAMES]), int(sums[RAW, TOTAL]), pairing.to
+    games = int(sums[RAW, GAMES])
+    lead = int(sums[RAW, TOTAL])
+    to = pairing.to
     actions = sums[FIRST_ACTION:, TOTAL].astype(int).reshape(2, -1).tolist()
     match_wins = ((games + lead) // 2, (games - lead) // 2) if to else (0, 0)
     a, b = (
@@ -223,8 +241,11 @@ def _player_result(name: str, rates: list[Estimate], counts: list[int]) -> Playe
     wins, gammons, backgammons, *_ = rates
     return PlayerResult(
         name,
-        wins.mean, wins.ci95(0.0, 1.0),
-        gammons.mean, gammons.ci95(0.0, 1.0),
-        backgammons.mean, backgammons.ci95(0.0, 1.0),
+        wins.mean,
+        wins.ci95(0.0, 1.0),
+        gammons.mean,
+        gammons.ci95(0.0, 1.0),
+        backgammons.mean,
+        backgammons.ci95(0.0, 1.0),
         *counts,
-    )  # fmt: skip
+    )

@@ -30,7 +30,8 @@ def is_untried(player: Player) -> bool:
     """False for the players that Gammon brings, among whom the cube is known not to run away."""
     if type(player) is not NetworkPlayer:
         return type(player) not in _TRIED
-    tensors, shipped = player.model.tensors, _shipped_model().tensors
+    tensors = player.model.tensors
+    shipped = _shipped_model().tensors
     return not all(
         name in tensors and np.array_equal(tensors[name], shipped[name]) for name in shipped
     )

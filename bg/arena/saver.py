@@ -12,7 +12,7 @@ from typing import Self, TextIO, cast
 from bg.engine.game import Game
 from bg.errors import GammonError, InputError
 from bg.files import replacing
-from bg.formats.mat_writer import MatWriter
+from bg.formats.mat.writer import MatWriter
 from bg.outputs import MATCH, checked_output, finishing, is_stream
 
 

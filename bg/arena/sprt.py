@@ -12,7 +12,8 @@ from bg.arena.statistics import Values
 from bg.errors import InputError, quoted
 
 ERROR_RATE = 0.05
-MIN_MARGIN, MAX_MARGIN = 0.001, 1.0
+MIN_MARGIN = 0.001
+MAX_MARGIN = 1.0
 
 
 class Verdict(enum.IntEnum):
@@ -49,6 +50,7 @@ class Sprt:
         # The log likelihood ratio of a normal mean, in the test of whoever leads.
         evidence = self.margin * (np.abs(mean) - self.margin / 2) / np.square(error)
         # Either side may be the one wrongly called stronger, so each gets half of that risk.
-        different, alike = evidence >= -math.log(ERROR_RATE / 2), evidence <= math.log(ERROR_RATE)
+        different = evidence >= -math.log(ERROR_RATE / 2)
+        alike = evidence <= math.log(ERROR_RATE)
         leader = np.where(mean > 0, Verdict.A_STRONGER, Verdict.B_STRONGER)
         return np.select([different, alike], [leader, Verdict.WITHIN_MARGIN], Verdict.UNDECIDED)

@@ -116,7 +116,9 @@ def play_tournament(
     features: Any = None,
 ) -> TournamentResult:
     """A match of `games` games between every two players. The rest is as for `play_match`."""
-    games, seed, rules = checked_games(games), checked_seed(seed), rules_named(rules)
+    games = checked_games(games)
+    seed = checked_seed(seed)
+    rules = rules_named(rules)
     stake = checked_stake(cube, to, rules)
     check_field(players)
     with PlayerLoader(module, features) as loader:

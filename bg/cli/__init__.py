@@ -1,4 +1,4 @@
-"""The `gammon` command. Each module is one command, and imports the heavy parts inside it."""
+"""The `gammon` command: the list of its commands, and how every one of them ends."""
 
 import gc
 import io
@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from bg.cli import (
+from bg.cli.commands import (
     dataset,
     engine,
     export,

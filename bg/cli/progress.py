@@ -20,7 +20,7 @@ class _Counted(Protocol):
 Result = TypeVar("Result", bound=_Counted)
 
 
-class Progress(Generic[Result]):
+class ProgressBar(Generic[Result]):
     """A bar on a terminal's stderr. It keeps the latest result, so that Ctrl-C can print that."""
 
     def __init__(
@@ -33,7 +33,8 @@ class Progress(Generic[Result]):
         from tqdm import tqdm
 
         tqdm.monitor_interval = 0  # the bar needs no thread of its own, and one may be refused
-        self._as_json, self._as_text = as_json, as_text
+        self._as_json = as_json
+        self._as_text = as_text
         self._stdout = sys.stdout  # from before a command diverts what bots print
         self._noun = "match" if to else "game"
         unit = " matches" if to else " games"

@@ -51,7 +51,8 @@ def _read(module: str) -> tuple[bytes, list[str]]:
     spec = _find(module)
     if not spec or not spec.origin:
         return b"", []  # a function or a constant
-    source, project = Path(spec.origin).read_bytes(), module.partition(".")[0]
+    source = Path(spec.origin).read_bytes()
+    project = module.partition(".")[0]
     names = _imports(ast.parse(source), spec.parent or "")
     ours = [name for name in names if name.partition(".")[0] == project]
     return hashlib.sha256(source).digest(), ours

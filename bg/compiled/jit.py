@@ -45,7 +45,8 @@ def brief_kernel(function: Function) -> Function:
 def _cached(function: Function, nogil: bool) -> Function:
     dispatcher = numba.njit(function, nogil=nogil, **_OPTIONS)
     if folder := _kernel_folder(function.__module__):
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        usual = numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = str(folder)
         try:
             dispatcher._cache = _KernelCache(function)
         finally:

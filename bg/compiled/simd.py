@@ -28,13 +28,16 @@ CACHE_LINE = 64
 # What all the vector registers hold together: in AVX-512, in AVX2 or NEON, and in SSE2.
 REGISTER_BYTES = 2048 if HAS_AVX512 else 512 if "+avx2" in _FEATURES or not _IS_X86 else 256
 
-_I32, _I64 = ir.IntType(32), ir.IntType(64)
+_I32 = ir.IntType(32)
+_I64 = ir.IntType(64)
 # x86's instruction for `blend`, and the lanes that it gives.
 _BLEND, _BLEND_LANES = (
-    ("avx512.pmaddw.d.512", 16) if HAS_AVX512
-    else ("avx2.pmadd.wd", 8) if "+avx2" in _FEATURES
+    ("avx512.pmaddw.d.512", 16)
+    if HAS_AVX512
+    else ("avx2.pmadd.wd", 8)
+    if "+avx2" in _FEATURES
     else ("sse2.pmadd.wd", 4)
-)  # fmt: skip
+)
 
 
 def aligned_zeros(size: int, dtype: DTypeLike) -> NDArray[Any]:
@@ -47,7 +50,8 @@ def aligned_zeros(size: int, dtype: DTypeLike) -> NDArray[Any]:
 
 class _VectorType(types.Type):  # type: ignore[misc]
     def __init__(self, lane: Any, width: int) -> None:
-        self.lane, self.width = lane, width
+        self.lane = lane
+        self.width = width
         self.is_float = isinstance(lane, types.Float)
         super().__init__(f"Vector({lane} x {width})")
 
@@ -217,7 +221,8 @@ def total(_: Any, vector: Any) -> Any:
 
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
         add = builder.fadd if vector.is_float else builder.add
-        value, width = args[0], vector.width
+        value = args[0]
+        width = vector.width
         while width := width // 2:
             value = add(*(_pick(builder, range(i, i + width), value) for i in (0, width)))
         return builder.extract_element(value, _I32(0))

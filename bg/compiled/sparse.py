@@ -93,7 +93,8 @@ def _mask_columns(sparse: Matrix, first: int, masks: Masks) -> None:
     for size in (32, 16, 8, 4, 2, 1):
         for block in range(0, TILE, 2 * size):
             for row in range(block, block + size):
-                upper, lower = np.uint64(row), np.uint64(row + size)
+                upper = np.uint64(row)
+                lower = np.uint64(row + size)
                 swapped = (masks[upper] >> size ^ masks[lower]) & low_bits
                 masks[upper] ^= swapped << size
                 masks[lower] ^= swapped

@@ -14,7 +14,8 @@ from bg.engine.step import NOBODY, STATUS, Action, Phase, Statuses, refusal, ste
 from bg.errors import IllegalPlayError, InputError, quoted
 
 # The dice and the players take a stream's draws from 0 up, so these take draws below.
-_COIN, _NEXT_GAME = -1, -100
+_COIN = -1
+_NEXT_GAME = -100
 _PLAY = np.array([Action.PLAY], np.int8)
 _OVER = int(Phase.OVER)
 _STAKE_FIELDS = list(STAKE.names or ())
@@ -79,11 +80,14 @@ class GameBatch:
         """
         count, streams = (keys, NO_KEYS) if isinstance(keys, int) else (len(keys), keys)
         status = np.zeros(count, STATUS)
-        status["cube"], status["owner"], status["winner"] = 1, CENTRE, NOBODY
+        status["cube"] = 1
+        status["owner"] = CENTRE
+        status["winner"] = NOBODY
         if stake is not None:
             check_cube_rules(rules)
             status[_STAKE_FIELDS] = stake.repeated(1) if isinstance(stake, Stake) else stake
-        status["cubeful"], status["opening"] = stake is not None, boards is None
+        status["cubeful"] = stake is not None
+        status["opening"] = boards is None
         if opener is None:
             opener = _openers(streams, rules) if boards is None and len(streams) else 0
         if not np.isin(opener, (0, 1)).all():
@@ -93,7 +97,8 @@ class GameBatch:
         if rolls is None:
             rolls = np.zeros((count, 2), np.int8)
         else:
-            status["phase"], status["first_dice"] = Phase.PLAY, 10 * rolls[:, 0] + rolls[:, 1]
+            status["phase"] = Phase.PLAY
+            status["first_dice"] = 10 * rolls[:, 0] + rolls[:, 1]
         return cls(rules, boards, rolls, streams, streams, status).step(Action.WAIT)
 
     @property
@@ -123,7 +128,8 @@ class GameBatch:
     def score(self) -> NDArray[np.int32]:
         """Each seat's points, shape (n, 2), with this game's once it is over."""
         won = self.points[:, None] * (self.winner[:, None] == np.arange(2))
-        score, length = self.status["score"] + won, self.status["length"][:, None]
+        score = self.status["score"] + won
+        length = self.status["length"][:, None]
         return np.asarray(np.where(length == MONEY, score, np.minimum(score, length)))
 
     @property
@@ -144,7 +150,8 @@ class GameBatch:
             rolls: Dice for each game, read where the action is ROLL, if there are no dice streams.
         """
         actions = np.array(np.broadcast_to(actions, self.size), np.int8)
-        plays, rolled = actions == Action.PLAY, actions == Action.ROLL
+        plays = actions == Action.PLAY
+        rolled = actions == Action.ROLL
         if after is None and plays.any():
             raise InputError("a play needs the board that it leads to")
         boards = (
@@ -188,7 +195,9 @@ class GameBatch:
         if (stakes := self.seat_stakes) is not None:
             match_point = np.where(stakes["length"] == MONEY, NOBODY, stakes["length"] - 1)
             first_time = stakes["score"].max(axis=1) != match_point
-            stakes["cube"], stakes["owner"], stakes["score"] = 1, CENTRE, self.score
+            stakes["cube"] = 1
+            stakes["owner"] = CENTRE
+            stakes["score"] = self.score
             stakes["crawford"] = first_time & (self.score.max(axis=1) == match_point)
         keys = draws(self.keys, _NEXT_GAME) if len(self.keys) else self.size
         return self.start(keys, self.rules, stakes, opener)
@@ -197,10 +206,13 @@ class GameBatch:
         return self.boards, self.rolls, self.keys, self.player_keys, self.status
 
     def _stepped(self, actions: NDArray[np.int8], boards: Boards) -> Self:
-        rules, keys, status = self.rules, self.keys, self.status
+        rules = self.rules
+        keys = self.keys
+        status = self.status
         if boards.shape != (shape := (len(status), *START.shape)):
             raise InputError(f"the boards must have the shape {shape}, not {boards.shape}")
-        games, rolls = np.empty(len(status), STATUS), np.empty((len(status), 2), np.int8)
+        games = np.empty(len(status), STATUS)
+        rolls = np.empty((len(status), 2), np.int8)
         streams = np.empty(len(keys), np.uint64)
         row = step_games(
             status, actions, boards, keys, rules.opening_roll, rules.points, games, rolls, streams

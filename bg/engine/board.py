@@ -21,8 +21,11 @@ Board: TypeAlias = NDArray[np.int8]
 Boards: TypeAlias = NDArray[np.int8]
 Indices: TypeAlias = NDArray[np.int64]
 
-ON_ROLL, WAITING = 0, 1
-OFF, HOME, BAR = 0, 6, 25  # HOME is the highest point of the home board
+ON_ROLL = 0
+WAITING = 1
+OFF = 0  # HOME is the highest point of the home board
+HOME = 6
+BAR = 25
 CHECKERS = 15
 SIDE_SIZE = 32
 BOARD_SIZE = 2 * SIDE_SIZE

@@ -49,7 +49,8 @@ def parse_dice(text: str) -> Dice:
 
 def roll_indices(rolls: Rolls) -> NDArray[np.int64]:
     """Where each roll stands in ALL_ROLLS."""
-    high, low = rolls.max(axis=-1).astype(np.int64), rolls.min(axis=-1)
+    high = rolls.max(axis=-1).astype(np.int64)
+    low = rolls.min(axis=-1)
     return np.asarray(high * (high - 1) // 2 + low - 1)
 
 

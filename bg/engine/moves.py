@@ -131,7 +131,8 @@ def _write_doubles(
 def _write_both_dice(
     mine: Vector, theirs: Vector, blocked: int, high: int, low: int, after: Boards, end: int
 ) -> int:
-    by_high, by_low = step_sources(mine, blocked, high), step_sources(mine, blocked, low)
+    by_high = step_sources(mine, blocked, high)
+    by_low = step_sources(mine, blocked, low)
     firsts = by_high | by_low
     while firsts:
         first = highest_bit(firsts)
@@ -156,9 +157,14 @@ def _write_both_dice(
 
 @inline
 def _write_one_die(
-    mine: Vector, theirs: Vector, blocked: int, dice: tuple[int, int], after: Boards, start: int,
+    mine: Vector,
+    theirs: Vector,
+    blocked: int,
+    dice: tuple[int, int],
+    after: Boards,
+    start: int,
     end: int,
-) -> int:  # fmt: skip
+) -> int:
     """The plays of the first die that leave no way to play the second."""
     sources = step_sources(mine, blocked, dice[0])
     while sources:
@@ -176,7 +182,8 @@ def write_plays(
 ) -> int:
     """Write every distinct result of one turn from `after[start]` on, and return the end."""
     blocked = mirrored(made_points(theirs))
-    high, low = widen(max(die, other)), widen(min(die, other))
+    high = widen(max(die, other))
+    low = widen(min(die, other))
     if high == low:
         return _write_doubles(mine, theirs, blocked, high, after, start)
     end = _write_both_dice(mine, theirs, blocked, high, low, after, start)
@@ -188,9 +195,14 @@ def write_plays(
 
 @kernel
 def _expand(
-    boards: Boards, rolls: Rolls, forced_dice: bool, keys: Keys, after: Boards, offsets: Indices,
+    boards: Boards,
+    rolls: Rolls,
+    forced_dice: bool,
+    keys: Keys,
+    after: Boards,
+    offsets: Indices,
     done: int,
-) -> int:  # fmt: skip
+) -> int:
     """Go on from turn `done` while there is room. Given `keys`, keep one random result a turn."""
     while done < len(boards) and offsets[done] + MAX_PLAYS <= len(after):
         mine, theirs = load_sides(boards, done)
@@ -208,16 +220,19 @@ def expand(boards: Boards, rolls: Rolls, rules: Rules) -> Plays:
     """Every distinct afterstate of each board's roll. A turn with no legal move has one."""
     after = empty_boards(32 * len(boards) + MAX_PLAYS)
     offsets = np.zeros(len(boards) + 1, np.int64)
-    done, forced = 0, rules.forced_dice
+    done = 0
+    forced = rules.forced_dice
     while (done := _expand(boards, rolls, forced, NO_KEYS, after, offsets, done)) < len(boards):
-        written, after = after[: offsets[done]], empty_boards(2 * len(after))
+        written = after[: offsets[done]]
+        after = empty_boards(2 * len(after))
         after[: len(written)] = written
     return Plays(after[: offsets[-1]], offsets)
 
 
 def random_afterstates(boards: Boards, rolls: Rolls, rules: Rules, keys: Keys) -> Boards:
     """One of each turn's afterstates, all equally likely, drawn from the turn's stream."""
-    after, offsets = empty_boards(len(boards) + MAX_PLAYS), np.zeros(len(boards) + 1, np.int64)
+    after = empty_boards(len(boards) + MAX_PLAYS)
+    offsets = np.zeros(len(boards) + 1, np.int64)
     _expand(boards, rolls, rules.forced_dice, keys, after, offsets, 0)
     return after[: len(boards)].copy()
 

@@ -7,7 +7,6 @@ from typing import Self
 
 import numpy as np
 
-from bg.engine import ids
 from bg.engine.board import (
     BAR,
     CHECKERS,
@@ -23,10 +22,14 @@ from bg.engine.board import (
 )
 from bg.engine.checks import board_fault
 from bg.engine.dice import Dice, checked_dice
+from bg.engine.ids.any_id import read_any_id, read_any_stake
+from bg.engine.ids.gnubg import position_id, read_position_id
+from bg.engine.ids.xgid import read_xgid, xgid
 from bg.engine.moves import expand
 from bg.engine.notation import follow_hops, format_steps, read_hops
 from bg.engine.rules import STANDARD, Rules, margins, rules_named
 from bg.engine.stake import Stake
+from bg.engine.svg import board_svg
 from bg.engine.turn import Step, Turn
 from bg.errors import PositionError
 
@@ -62,7 +65,7 @@ class Position:
         >>> Position.from_id("4HPwATDgc/ABMA") == Position.start()
         True
         """
-        return cls.from_board(ids.read_position_id(text)[0])
+        return cls.from_board(read_position_id(text)[0])
 
     @classmethod
     def from_xgid(cls, text: str) -> Self:
@@ -71,7 +74,7 @@ class Position:
         >>> Position.from_xgid("-b----E-C---eE---c-e----B-:0:0:1:00:0:0:0:0:10")
         Position.from_id('4HPwATDgc/ABMA')
         """
-        return cls.from_board(ids.read_xgid(text)[0])
+        return cls.from_board(read_xgid(text)[0])
 
     @classmethod
     def from_checkers(cls, on_roll: Sequence[int], waiting: Sequence[int]) -> Self:
@@ -109,12 +112,12 @@ class Position:
     @property
     def id(self) -> str:
         """The GNU Backgammon Position ID."""
-        return ids.position_id(self.board)
+        return position_id(self.board)
 
     @property
     def xgid(self) -> str:
         """The XGID of a money game, with the side on roll at the bottom."""
-        return ids.xgid(self.board)
+        return xgid(self.board)
 
     @property
     def on_roll(self) -> tuple[int, ...]:
@@ -186,8 +189,6 @@ class Position:
 
     def _repr_svg_(self) -> str:
         """Jupyter shows this."""
-        from bg.formats.svg import board_svg
-
         return board_svg(self.board)
 
 
@@ -236,10 +237,10 @@ def read_position(text: str) -> tuple[Position, Dice | None]:
     """The position and any dice in `start`, a Position ID, `POSITION:MATCH`, an XGID or an OGID."""
     if str(text).strip().lower() == "start":
         return Position.start(), None
-    board, dice = ids.read_any_id(text)
+    board, dice = read_any_id(text)
     return Position.from_board(board), dice
 
 
 def read_stake(text: str) -> Stake | None:
     """The cube and score in any text that `read_position` reads, if it has them."""
-    return None if str(text).strip().lower() == "start" else ids.read_stake(text)
+    return None if str(text).strip().lower() == "start" else read_any_stake(text)

@@ -10,7 +10,10 @@ from bg.compiled.jit import brief_kernel, inline
 from bg.engine.board import BAR, CHECKERS, HOME, OFF, ON_ROLL, WAITING, Boards
 from bg.errors import InputError, quoted
 
-UNFINISHED, SINGLE, GAMMON, BACKGAMMON = 0, 1, 2, 3
+UNFINISHED = 0
+SINGLE = 1
+GAMMON = 2
+BACKGAMMON = 3
 MARGIN_NAMES = {SINGLE: "single", GAMMON: "gammon", BACKGAMMON: "backgammon"}
 
 

@@ -180,7 +180,9 @@ def stack_stakes(stakes: Iterable[Stake]) -> Stakes:
 
 def turned_stakes(stakes: Stakes, where: NDArray[np.bool_] | bool = True) -> Stakes:
     """A batch with the sides swapped, in all rows or in some."""
-    result, owner, score = stakes.copy(), stakes["owner"], stakes["score"]
+    result = stakes.copy()
+    owner = stakes["owner"]
+    score = stakes["score"]
     result["owner"] = np.where(where & (owner != CENTRE), 1 - owner, owner)
     result["score"] = np.where(np.asarray(where)[..., None], score[:, ::-1], score)
     return result
@@ -188,7 +190,8 @@ def turned_stakes(stakes: Stakes, where: NDArray[np.bool_] | bool = True) -> Sta
 
 def live_cubes(stakes: Stakes) -> NDArray[np.bool_]:
     """Where side 0 may double, and needs more points than the cube already shows."""
-    cube, length = stakes["cube"], stakes["length"]
+    cube = stakes["cube"]
+    length = stakes["length"]
     needed = (length == MONEY) | (length - stakes["score"][:, 0] > cube)
     allowed = (stakes["owner"] != 1) & ~stakes["crawford"] & (cube < stakes["limit"])
     return np.asarray(allowed & needed)

@@ -49,23 +49,25 @@ class Ending(IntEnum):
 NOBODY = -1
 
 # One record a game. Its stake is by seats.
-STATUS = np.dtype([
-    *((name, STAKE[name]) for name in STAKE.names or ()),
-    ("cubeful", np.bool_),
-    ("opening", np.bool_),  # this is the first turn from the starting position
-    ("beavered", np.bool_),  # this turn's double was, and no raccoon has followed
-    ("phase", np.int8),
-    ("seat", np.int8),  # on roll
-    ("actor", np.int8),  # the seat that acts next
-    ("turn", np.int32),  # the plays made so far
-    ("offer", np.int8),  # the margin of a resignation that awaits its answer
-    ("interrupted", np.int8),  # the phase that a refused resignation goes back to
-    ("ending", np.int8),
-    ("winner", np.int8),
-    ("margin", np.int8),
-    ("points", np.int16),
-    ("first_dice", np.int8),  # such as 31, if the first turn's dice do not come from the stream
-])  # fmt: skip
+STATUS = np.dtype(
+    [
+        *((name, STAKE[name]) for name in STAKE.names or ()),
+        ("cubeful", np.bool_),
+        ("opening", np.bool_),  # this is the first turn from the starting position
+        ("beavered", np.bool_),  # this turn's double was, and no raccoon has followed
+        ("phase", np.int8),
+        ("seat", np.int8),  # on roll
+        ("actor", np.int8),  # the seat that acts next
+        ("turn", np.int32),  # the plays made so far
+        ("offer", np.int8),  # the margin of a resignation that awaits its answer
+        ("interrupted", np.int8),  # the phase that a refused resignation goes back to
+        ("ending", np.int8),
+        ("winner", np.int8),
+        ("margin", np.int8),
+        ("points", np.int16),
+        ("first_dice", np.int8),  # such as 31, if the first turn's dice do not come from the stream
+    ]
+)
 Statuses: TypeAlias = NDArray[Any]
 Status: TypeAlias = Any
 Actions: TypeAlias = NDArray[np.int8]
@@ -99,16 +101,23 @@ def _may_raccoon(game: Status) -> bool:
 @inline
 def _finish(game: Status, ending: int, winner: int, margin: int, points: tuple[int, ...]) -> None:
     counted = SINGLE if game.jacoby and game.owner == CENTRE else margin
-    game.phase, game.actor, game.ending = Phase.OVER, NOBODY, ending
-    game.winner, game.margin, game.points = winner, margin, game.cube * points[counted - 1]
+    game.phase = Phase.OVER
+    game.actor = NOBODY
+    game.ending = ending
+    game.winner = winner
+    game.margin = margin
+    game.points = game.cube * points[counted - 1]
 
 
 @inline
 def _act(game: Status, action: int, margin: int, points: tuple[int, ...]) -> bool:
     """Make an action, and say whether it was legal. `margin` is what a play would win by."""
-    phase, actor = game.phase, game.actor
+    phase = game.phase
+    actor = game.actor
     if action == Action.PLAY and phase == Phase.PLAY:
-        game.turn, game.opening, game.phase = game.turn + 1, False, Phase.ROLL
+        game.turn = game.turn + 1
+        game.opening = False
+        game.phase = Phase.ROLL
         game.seat = game.actor = 1 - actor
         game.beavered = False
         if margin != UNFINISHED:
@@ -116,13 +125,18 @@ def _act(game: Status, action: int, margin: int, points: tuple[int, ...]) -> boo
     elif action == Action.ROLL and phase == Phase.ROLL:
         game.phase = Phase.PLAY
     elif action == Action.DOUBLE and phase == Phase.ROLL and _has_cube(game):
-        game.phase, game.actor = Phase.DOUBLED, 1 - actor
+        game.phase = Phase.DOUBLED
+        game.actor = 1 - actor
     elif action == Action.TAKE and phase == Phase.DOUBLED:
-        game.cube, game.owner = 2 * game.cube, actor
-        game.phase, game.actor = Phase.ROLL, game.seat
+        game.cube = 2 * game.cube
+        game.owner = actor
+        game.phase = Phase.ROLL
+        game.actor = game.seat
     elif action == Action.BEAVER and phase == Phase.DOUBLED and _may_beaver(game):
-        game.cube, game.owner = 4 * game.cube, actor
-        game.phase, game.actor = Phase.ROLL, game.seat
+        game.cube = 4 * game.cube
+        game.owner = actor
+        game.phase = Phase.ROLL
+        game.actor = game.seat
         game.beavered = True
     elif action == Action.RACCOON and phase == Phase.ROLL and _may_raccoon(game):
         game.cube *= 2  # the side that beavered keeps it
@@ -130,12 +144,16 @@ def _act(game: Status, action: int, margin: int, points: tuple[int, ...]) -> boo
     elif action == Action.PASS and phase == Phase.DOUBLED:
         _finish(game, Ending.PASSED, game.seat, SINGLE, points)
     elif Action.WAIT < action <= Action.RESIGN_BACKGAMMON and phase <= Phase.PLAY:
-        game.offer, game.interrupted = action, phase
-        game.phase, game.actor = Phase.RESIGNED, 1 - actor
+        game.offer = action
+        game.interrupted = phase
+        game.phase = Phase.RESIGNED
+        game.actor = 1 - actor
     elif action == Action.ACCEPT and phase == Phase.RESIGNED:
         _finish(game, Ending.RESIGNED, actor, game.offer, points)
     elif action == Action.REJECT and phase == Phase.RESIGNED:
-        game.offer, game.phase, game.actor = 0, game.interrupted, game.seat
+        game.offer = 0
+        game.phase = game.interrupted
+        game.actor = game.seat
     else:
         return bool(action == Action.WAIT)
     return True

@@ -98,7 +98,8 @@ class Turn:
 
     def why_not(self, source: int, target: int) -> str:
         """The rule that stops a checker going from `source` to `target` with the dice left."""
-        mine, move = self.board[ON_ROLL], f"{point_name(source)}/{point_name(target)}"
+        mine = self.board[ON_ROLL]
+        move = f"{point_name(source)}/{point_name(target)}"
         if not self.dice_left:
             return f"no dice are left for {move}"
         if mine[BAR] and source != BAR:

@@ -5,16 +5,16 @@ from numpy.typing import NDArray
 
 from bg.compiled.jit import kernel
 from bg.engine.board import BOARD_SIZE, Boards, Indices
-from bg.evaluation.outcomes import Evaluator, Outcomes
+from bg.evaluation.outcomes import BoardEvaluator, Outcomes
 
 _WORDS = BOARD_SIZE // 8
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
 
 
-class Distinct(Evaluator):
+class Distinct(BoardEvaluator):
     """A sixth of a look-ahead's boards are transpositions, such as one checker's 6-1 and 5-2."""
 
-    def __init__(self, evaluator: Evaluator) -> None:
+    def __init__(self, evaluator: BoardEvaluator) -> None:
         self._evaluator = evaluator
 
     def estimate(self, boards: Boards) -> Outcomes:
@@ -27,9 +27,12 @@ class Distinct(Evaluator):
 
 @kernel
 def _find_distinct(
-    words: NDArray[np.uint64], table: NDArray[np.int32], shift: int, firsts: Indices,
+    words: NDArray[np.uint64],
+    table: NDArray[np.int32],
+    shift: int,
+    firsts: Indices,
     places: Indices,
-) -> int:  # fmt: skip
+) -> int:
     """List the first row of each board, in order, and give every row its board's place there."""
     count = 0
     for row in range(len(words)):
@@ -42,7 +45,9 @@ def _find_distinct(
         for word in range(_WORDS):
             differs |= words[row, word] ^ words[max(earlier, 0), word]
         if differs:  # after a collision, a board is merely evaluated again
-            table[slot], firsts[count], places[row] = row, row, count
+            table[slot] = row
+            firsts[count] = row
+            places[row] = count
             count += 1
         else:
             places[row] = places[earlier]

@@ -28,8 +28,8 @@ from bg.engine.board import (
     weighted,
 )
 from bg.engine.shots import landings, roll_dice, ways
-from bg.evaluation.bearoff import rolls_to_finish, table
-from bg.evaluation.outcomes import LOSE, WIN, Evaluator, Floats, Outcomes, empty_outcomes
+from bg.evaluation.endgame.bearoff import rolls_to_finish, table
+from bg.evaluation.outcomes import LOSE, WIN, BoardEvaluator, Floats, Outcomes, empty_outcomes
 
 
 def _by_point(prices: dict[int, int]) -> NDArray[np.int16]:
@@ -62,7 +62,7 @@ _TO_HOME = np.maximum(SLOTS - HOME, 0) + (SLOTS > HOME)
 _TO_ESCAPE = np.maximum(SLOTS - _ENEMY_BAR_POINT, 0) + _IN_ENEMY_HOME
 
 
-class Heuristic(Evaluator):
+class Heuristic(BoardEvaluator):
     def estimate(self, boards: Boards) -> Outcomes:
         outcomes = empty_outcomes(len(boards))
         _estimate(boards, table(), outcomes)
@@ -78,7 +78,8 @@ def _bar_price(closer: Vector) -> int:
 @inline
 def _prime(mine: Vector, theirs: Vector) -> float:
     """My best wall in front of the enemy's last checker. Each checker behind it adds to it."""
-    points, best = made_points(mine), 0
+    points = made_points(mine)
+    best = 0
     for start in range(lowest_bit(mirrored(occupied(theirs))) + 1, HOME + 3):
         best = max(best, count_bits(points >> start & 0b111111))
     return float(_PRIME[best] * (0.75 + 0.25 * weighted(theirs, _IN_ENEMY_HOME)))
@@ -102,7 +103,8 @@ def _shots(mine: Vector, theirs: Vector, on_bar: int) -> float:
     blocked = mirrored(made_points(theirs))
     blots = mirrored(occupied(theirs)) & POINTS_MASK & ~blocked
     reach = landings(occupied(mine), on_bar, blocked)
-    gain, spent = 0.0, 0
+    gain = 0.0
+    spent = 0
     while blots:  # the blot with the most to lose first
         point = highest_bit(blots)
         blots ^= 1 << point
@@ -116,14 +118,16 @@ def _shots(mine: Vector, theirs: Vector, on_bar: int) -> float:
 @inline
 def _new_points(mine: Vector, theirs: Vector, on_bar: int) -> float:
     """The mean worth of the best point that my coming roll can make."""
-    blocked, points = mirrored(made_points(theirs)), made_points(mine)
+    blocked = mirrored(made_points(theirs))
+    points = made_points(mine)
     spares = occupied(mine) & ~points | bits(mine > 2)
     made = landings(spares, on_bar, blocked) & occupied(mine)  # by covering a blot
     if not on_bar:  # or with two checkers at once
         high, low, _ = roll_dice()
         made |= where(high != low, spares >> high & spares >> low, points >> high) & ~blocked
     made &= ~points
-    gain, spent = 0.0, 0
+    gain = 0.0
+    spent = 0
     for point in _BEST_POINTS:
         rolls = bits(made & 1 << point != 0) & ~spent
         gain += ways(rolls) / 36 * _NEW_POINT[point]
@@ -139,18 +143,22 @@ def _chance(lead: float, luck: float) -> float:
 @inline
 def _write_wins(wins: Floats, win: float, loser: Vector, to_finish: float, luck: float) -> None:
     """Split one side's wins by margin. A gammon is the same race, with the loser's goal nearer."""
-    to_save_gammon, to_escape = weighted(loser, _TO_HOME) + _MEAN_ROLL, weighted(loser, _TO_ESCAPE)
+    to_save_gammon = weighted(loser, _TO_HOME) + _MEAN_ROLL
+    to_escape = weighted(loser, _TO_ESCAPE)
     none_off = not bits(loser > 0) >> OFF & 1
     gammon = min(win, _chance(to_save_gammon - to_finish, luck)) if none_off else 0.0
     backgammon = min(gammon, _chance(to_escape - to_finish, luck)) if to_escape else 0.0
-    wins[0], wins[1], wins[2] = win - gammon, gammon - backgammon, backgammon
+    wins[0] = win - gammon
+    wins[1] = gammon - backgammon
+    wins[2] = backgammon
 
 
 @kernel
 def _estimate(boards: Boards, bearoffs: Floats, outcomes: Outcomes) -> None:
     for row in range(len(boards)):
         mine, theirs = load_sides(boards, row)
-        my_bar, their_bar = boards[row, ON_ROLL, BAR], boards[row, WAITING, BAR]
+        my_bar = boards[row, ON_ROLL, BAR]
+        their_bar = boards[row, WAITING, BAR]
         # Unlike the plain pip count, these include the pips that a side will waste.
         my_race = _MEAN_ROLL * rolls_to_finish(boards, row, ON_ROLL, bearoffs)
         their_race = _MEAN_ROLL * rolls_to_finish(boards, row, WAITING, bearoffs)

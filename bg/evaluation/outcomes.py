@@ -20,7 +20,7 @@ RULED_OUT = -1e4  # the logit of what cannot happen; infinity would turn 0 * log
 _OTHER_SIDE = np.array([LOSE, LOSE_GAMMON, LOSE_BACKGAMMON, WIN, WIN_GAMMON, WIN_BACKGAMMON])
 
 
-class Evaluator(ABC):
+class BoardEvaluator(ABC):
     """Maps boards to outcomes for the side on roll, in input order. Safe to share between threads.
 
     A board's outcomes never depend on the rest of the batch.

@@ -9,10 +9,10 @@ from bg.compiled.jit import brief_kernel, kernel
 from bg.engine.board import WAITING, Boards, Indices, has_contact, load_sides
 from bg.engine.moves import Plays
 from bg.engine.rules import Rules
-from bg.evaluation.bearoff import rolls_to_finish, table
-from bg.evaluation.cube_kernels import dead_equity
+from bg.evaluation.cube.kernels import dead_equity
+from bg.evaluation.cube.situations import Situations
+from bg.evaluation.endgame.bearoff import rolls_to_finish, table
 from bg.evaluation.outcomes import OUTCOMES, Floats, Outcomes
-from bg.evaluation.situations import Situations
 
 # In a race, equal plays go to the one that finishes sooner. This is the equity of one roll:
 # more than a network's noise in a decided game, and too little to matter in an open one.
@@ -70,7 +70,8 @@ def cubeful_scores(
 
 def passing(ranking: Ranking, plies: int, keep: Filter) -> NDArray[np.bool_]:
     """Which of the plays judged at this depth pass a filter."""
-    order, owners = ranking.order(), ranking.plays.owners
+    order = ranking.order()
+    owners = ranking.plays.owners
     firsts = ranking.plays.offsets[owners]
     places = np.empty_like(order)
     places[order] = np.arange(len(order)) - firsts
@@ -99,9 +100,14 @@ def _fill_scores(
 
 @brief_kernel
 def _fill_cubeful_scores(
-    after: Boards, outcomes: Outcomes, payoffs: Floats, situations: Situations, equities: Floats,
-    bearoffs: Floats, scores: Floats,
-) -> None:  # fmt: skip
+    after: Boards,
+    outcomes: Outcomes,
+    payoffs: Floats,
+    situations: Situations,
+    equities: Floats,
+    bearoffs: Floats,
+    scores: Floats,
+) -> None:
     for row in range(len(after)):
         score = equities[row, 0] + _HOPE * dead_equity(payoffs, situations[row, 0], outcomes, row)
         theirs, mine = load_sides(after, row)

@@ -19,12 +19,12 @@ from bg.engine.dice import ALL_ROLLS, ROLL_CHANCES, Rolls
 from bg.engine.moves import Plays, expand
 from bg.engine.rules import Rules, margins
 from bg.engine.stake import Stakes
-from bg.evaluation.cube import CubeDecisions, CubeModel, shipped_cube
-from bg.evaluation.outcomes import OUTCOMES, Evaluator, Floats, Outcomes, for_other_side
+from bg.evaluation.cube.model import CubeDecisions, CubeModel, shipped_cube
+from bg.evaluation.cube.situations import Situations, situations_of
+from bg.evaluation.outcomes import OUTCOMES, BoardEvaluator, Floats, Outcomes, for_other_side
 from bg.evaluation.scores import Filter as Filter
 from bg.evaluation.scores import Ranking as Ranking
 from bg.evaluation.scores import cubeful_scores, cubeless_scores, passing
-from bg.evaluation.situations import Situations, situations_of
 from bg.parallel.stopping import check_stop
 
 
@@ -54,7 +54,7 @@ class Judge(Protocol):
         """For the side on roll, if it rolls without doubling."""
 
 
-class Choice(NamedTuple):
+class BestPlays(NamedTuple):
     after: Boards
     outcomes: Outcomes  # for the side that played
 
@@ -68,7 +68,7 @@ class Search:
 
     def __init__(
         self,
-        evaluator: Evaluator,
+        evaluator: BoardEvaluator,
         rules: Rules,
         plies: int = 0,
         pruner: Pruner | None = None,
@@ -77,8 +77,11 @@ class Search:
         reply_filter: Filter = REPLY_FILTER,
         cube: CubeModel | None = None,
     ) -> None:
-        self.evaluator, self.rules = evaluator, rules
-        self._pruner, self._first_pass, self._cube = pruner, first_pass, cube
+        self.evaluator = evaluator
+        self.rules = rules
+        self._pruner = pruner
+        self._first_pass = first_pass
+        self._cube = cube
         self._deeper: list[tuple[Filter, Judge]] = []
         deeper = None
         for keep in root_filters[:plies]:
@@ -90,15 +93,17 @@ class Search:
     def cube(self) -> CubeModel:
         return self._cube or shipped_cube()
 
-    def choose(self, boards: Boards, rolls: Rolls, stakes: Stakes | None = None) -> Choice:
+    def choose(self, boards: Boards, rolls: Rolls, stakes: Stakes | None = None) -> BestPlays:
         """Each turn's best play."""
         return self.choose_in(boards, rolls, _situations(stakes))
 
-    def choose_in(self, boards: Boards, rolls: Rolls, situations: Situations | None) -> Choice:
+    def choose_in(self, boards: Boards, rolls: Rolls, situations: Situations | None) -> BestPlays:
         """`choose`, given each turn's situation as a column of shape (n, 1)."""
         ranking = self._rank(boards, rolls, situations, None, settle_early=True)
         best = ranking.best()
-        return Choice(ranking.plays.after.take(best, axis=0), ranking.outcomes.take(best, axis=0))
+        return BestPlays(
+            ranking.plays.after.take(best, axis=0), ranking.outcomes.take(best, axis=0)
+        )
 
     def rank(
         self,
@@ -210,7 +215,7 @@ class Search:
         return outcomes, scores, equities[:, 0]
 
 
-class Lookahead(Evaluator):
+class Lookahead(BoardEvaluator):
     """The mean, over the 21 rolls, of the play that a search makes.
 
     That play is valued as the search saw it, or by a `deeper` judge. Of several situations a
@@ -218,7 +223,8 @@ class Lookahead(Evaluator):
     """
 
     def __init__(self, search: Search, deeper: Judge | None = None) -> None:
-        self._search, self._deeper = search, deeper
+        self._search = search
+        self._deeper = deeper
 
     def estimate(self, boards: Boards) -> Outcomes:
         return _mean(self.by_roll(boards))
@@ -234,21 +240,26 @@ class Lookahead(Evaluator):
             outcomes[over] = self._search.evaluator.evaluate(boards[over])
         if situations is None or by_roll.equities is None:
             return Appraisal(outcomes)
-        equities, cube = _bounded_mean(by_roll.equities), self._search.cube
+        equities = _bounded_mean(by_roll.equities)
+        cube = self._search.cube
         if over.any():
             equities[over] = cube.no_double(boards[over], outcomes[over], situations[over])
         return Appraisal(outcomes, equities)
 
     def appraise_rolls(self, boards: Boards, situations: Situations | None) -> Appraisal:
         """After each of ALL_ROLLS: outcomes of shape (n, 21, 6), and equities (n, 21, k)."""
-        search, rolls, count = self._search, len(ALL_ROLLS), len(boards)
+        search = self._search
+        rolls = len(ALL_ROLLS)
+        count = len(boards)
         columns = 0 if situations is None else situations.shape[1]
         outcomes = np.empty((count, rolls, OUTCOMES), np.float32)
         equities = np.empty((count, rolls, columns), np.float32)
         for start in range(0, count, _BOARDS_AT_ONCE):
             check_stop()
             rows = slice(start, start + _BOARDS_AT_ONCE)
-            piece, carried, first = np.repeat(boards[rows], rolls, axis=0), None, None
+            piece = np.repeat(boards[rows], rolls, axis=0)
+            carried = None
+            first = None
             if situations is not None:
                 carried = np.repeat(situations[rows], rolls, axis=0)
                 first = carried[:, :1].copy()
@@ -274,7 +285,8 @@ class Cached:
         if len(self._known) > _CACHE_SIZE:
             self._known = {}
         known = self._known  # another thread may replace the attribute, but never empties this
-        asked, columns = boards.reshape(-1, BOARD_SIZE), OUTCOMES
+        asked = boards.reshape(-1, BOARD_SIZE)
+        columns = OUTCOMES
         if situations is not None:
             asked = np.hstack([asked, situations.view(np.int8)])
             columns += situations.shape[1]

@@ -18,7 +18,7 @@ from bg.formats.record import Fault, RecordedResult
 from bg.formats.stakes import cube_limit, with_shared_rules
 from bg.formats.transcript import (
     DAMAGED,
-    Cube,
+    CubeEntry,
     Entry,
     Roll,
     SetUp,
@@ -37,7 +37,8 @@ _UNUSED = -1  # a step that the play does not need
 # A record that is no play has this for its green die, and one of the codes below for its red.
 _NO_PLAY = 7
 _CUBE_CODES = {1: Action.DOUBLE, 2: Action.TAKE, 3: Action.PASS}
-_WIN, _DANCE = 4, 5
+_WIN = 4
+_DANCE = 5
 _IDLE_CODES = (_WIN, 6, 8, 9)  # they change neither the board nor the cube
 
 
@@ -129,7 +130,8 @@ def _set_up(line: int, initial: dict[str, Any]) -> list[SetUp]:
 
 def _entry(line: int, move: dict[str, Any]) -> Entry | None:
     seat = _SEATS[move["player"]]
-    green, red = int(move["green"]), int(move["red"])
+    green = int(move["green"])
+    red = int(move["red"])
     steps = [(int(a), int(b)) for a, b in zip(move["from"], move["to"], strict=True)]
     if green != _NO_PLAY:
         hops = (f"{source}/{max(target, 0)}" for source, target in steps if source != _UNUSED)
@@ -137,7 +139,7 @@ def _entry(line: int, move: dict[str, Any]) -> Entry | None:
     if red == _DANCE:
         return _roll(line, seat, steps[0], "")  # its dice stand in place of a step
     if red in _CUBE_CODES:
-        return Cube(line, seat, _CUBE_CODES[red])
+        return CubeEntry(line, seat, _CUBE_CODES[red])
     return None if red in _IDLE_CODES else Fault(line, f"cannot read action {red}")
 
 

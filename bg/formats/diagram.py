@@ -32,9 +32,11 @@ def diagram(
         home_left: Mirror the board, so that the home boards are on the left.
         homes: Label the home boards.
     """
-    mine, theirs = position.on_roll, position.waiting
+    mine = position.on_roll
+    theirs = position.waiting
     order = -1 if home_left else 1
-    upper, lower = range(13, 25)[::order], range(12, 0, -1)[::order]
+    upper = range(13, 25)[::order]
+    lower = range(12, 0, -1)[::order]
 
     def stack(point: int) -> list[str]:
         if mine[point]:

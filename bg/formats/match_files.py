@@ -11,10 +11,11 @@ from typing import TypeAlias
 from bg.engine.game import DOUBLINGS
 from bg.errors import InputError
 from bg.files import decode, read_bytes, shell_word
-from bg.formats import bgf_reader, mat_reader, sgf_reader, xg_reader
+from bg.formats import bgf_reader, sgf_reader, xg_reader
+from bg.formats.mat import reader as mat_reader
 from bg.formats.record import RecordedGame, SavedPosition
 from bg.formats.replay import is_bare, replay
-from bg.formats.transcript import Cube, Roll, SetUp, Transcript
+from bg.formats.transcript import CubeEntry, Roll, SetUp, Transcript
 from bg.text import escaped
 
 __all__ = ["MAX_FILE_SIZE", "SUFFIXES", "SavedPosition", "read_games", "read_saved_position"]
@@ -85,7 +86,7 @@ def _is_one_turn(game: Transcript) -> bool:
     """Whether it is a set-up position with no result, and at most the turn that follows."""
     if game.result or not game.entries or not isinstance(game.entries[0], SetUp):
         return False
-    return all(isinstance(entry, Cube) for entry in game.entries[1:-1])
+    return all(isinstance(entry, CubeEntry) for entry in game.entries[1:-1])
 
 
 def _is_position(game: Transcript, path: Path) -> bool:
@@ -104,7 +105,8 @@ def _check_only_one(positions: list[Transcript], path: Path) -> None:
 
 def _saved_position(transcript: Transcript, path: Path) -> SavedPosition:
     """With dice, a double before them has been answered. With none, it is the question."""
-    set_up, last = transcript.entries[0], transcript.entries[-1]
+    set_up = transcript.entries[0]
+    last = transcript.entries[-1]
     assert isinstance(set_up, SetUp)
     roll = last if isinstance(last, Roll) else None
     record = replay(replace(transcript, entries=transcript.entries[:-1] if roll else [set_up]))

@@ -9,7 +9,7 @@ from bg.engine.dice import Dice
 from bg.engine.notation import read_hops
 from bg.engine.position import Play, Position
 from bg.errors import AmbiguousPlayError, InputError, MalformedPlayError
-from bg.formats.transcript import Cube, Entry, Roll, possible_position
+from bg.formats.transcript import CubeEntry, Entry, Roll, possible_position
 
 MAX_TRIALS = 5000  # plays tried in one game, which bounds the time that a damaged game can take
 
@@ -29,7 +29,7 @@ class Hindsight:
         """
         fits = []
         for option in options:
-            plays = (entry for entry in later if not isinstance(entry, Cube))
+            plays = (entry for entry in later if not isinstance(entry, CubeEntry))
             if self._fits(option, islice(plays, turns)):
                 fits.append(option)
             if len(fits) == 2:
@@ -116,7 +116,8 @@ def _as_written(position: Position, text: str, dice: Dice | None) -> Position | 
         hops = read_hops(text, dice or (0, 0))
     except InputError:
         return None
-    mine, theirs = list(position.on_roll), list(position.waiting)
+    mine = list(position.on_roll)
+    theirs = list(position.waiting)
     while hops:
         hop = next((hop for hop in hops if hop.source != OFF and mine[hop.source]), None)
         if hop is None or hop.target == BAR:

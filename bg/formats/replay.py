@@ -15,7 +15,7 @@ from bg.errors import AmbiguousPlayError, IllegalPlayError, InputError, Malforme
 from bg.formats.record import Fault, RecordedGame, RecordedResult
 from bg.formats.recovery import Hindsight
 from bg.formats.stakes import points_scored, points_with_unknown_cube
-from bg.formats.transcript import Cube, Entry, Roll, SetUp, Terms, Transcript
+from bg.formats.transcript import CubeEntry, Entry, Roll, SetUp, Terms, Transcript
 
 MAX_TURNS = 2000  # in one game
 _NO_PLAY = re.compile(r"\?*")
@@ -35,7 +35,7 @@ def replay(transcript: Transcript) -> RecordedGame:
         return record
     record.faults += transcript.faults
     try:
-        _Replay(record, transcript).run()
+        _Replayer(record, transcript).run()
     except _Stop as stop:
         record.faults.append(Fault(*stop.args))
     return record
@@ -45,9 +45,11 @@ class _Stop(Exception):
     """The rest of a game cannot be replayed. The arguments are a Fault's."""
 
 
-class _Replay:
+class _Replayer:
     def __init__(self, record: RecordedGame, transcript: Transcript) -> None:
-        self._record, self._game, self._entries = record, record.game, transcript.entries
+        self._record = record
+        self._game = record.game
+        self._entries = transcript.entries
         self._transcript = transcript
         self._hindsight = Hindsight()
         self._game.stake = self._stake(transcript.terms) if transcript.terms else None
@@ -63,10 +65,10 @@ class _Replay:
         unplayed = last if isinstance(last, Roll) and is_bare(last) else None
         entries = entries[:-1] if unplayed else entries
         for index, entry in enumerate(entries):
-            if isinstance(entry, Cube) and self._redoubler is not None:
+            if isinstance(entry, CubeEntry) and self._redoubler is not None:
                 self._answer_redouble(entry, self._redoubler)
                 continue
-            if isinstance(entry, Cube) and self._cube_is_settled:
+            if isinstance(entry, CubeEntry) and self._cube_is_settled:
                 continue
             if self._state.is_over:
                 raise _Stop(entry.line, f"the game is already over; {_LEFT_OUT}")
@@ -74,7 +76,7 @@ class _Replay:
                 self._bridge(entry, entries[index + 1 :], "the later plays fit without it")
             elif isinstance(entry, SetUp):
                 self._set_up(entry, entries[index + 1 :])
-            elif isinstance(entry, Cube):
+            elif isinstance(entry, CubeEntry):
                 self._turn_cube(entry, entries[index:])
             else:
                 self._give_turn_to(entry, entries[index:])
@@ -87,7 +89,9 @@ class _Replay:
         self._finish()
 
     def _stake(self, terms: Terms) -> Stake:
-        length, score, limit = terms.length, terms.score, terms.limit or MAX_CUBE
+        length = terms.length
+        score = terms.score
+        limit = terms.limit or MAX_CUBE
         try:
             if length == MONEY:
                 return Stake(
@@ -99,7 +103,7 @@ class _Replay:
                     limit=limit,
                 )
             # A file that begins after the Crawford game shows that only by using the cube.
-            doubled = any(isinstance(entry, Cube) for entry in self._entries)
+            doubled = any(isinstance(entry, CubeEntry) for entry in self._entries)
             crawford = terms.crawford and score.count(length - 1) == 1 and not doubled
             return Stake(length=length, score=score, crawford=crawford, limit=limit)
         except InputError as error:
@@ -108,8 +112,8 @@ class _Replay:
 
     def _set_up(self, entry: SetUp, later: list[Entry]) -> None:
         # A side that is closed out may have no turn written.
-        first: Roll | Cube | SetUp = entry
-        if later and isinstance(later[0], Roll | Cube) and not _is_answer(later[0]):
+        first: Roll | CubeEntry | SetUp = entry
+        if later and isinstance(later[0], Roll | CubeEntry) and not _is_answer(later[0]):
             first = later[0]
         seat = entry.seat if first.seat is None else first.seat
         options = [each if seat == entry.seat else each.turned() for each in entry.positions]
@@ -127,10 +131,11 @@ class _Replay:
             self._report(entry.line, "the position is set up anew", "going on from there")
         else:
             usual = position == Position.start() and (not stake or stake.owner == CENTRE)
-            self._game.stake, self._game.start = stake, None if usual else position
+            self._game.stake = stake
+            self._game.start = None if usual else position
         self._state = GameState.start(stake=stake, opener=seat, position=position)
 
-    def _turn_cube(self, entry: Cube, from_here: list[Entry]) -> None:
+    def _turn_cube(self, entry: CubeEntry, from_here: list[Entry]) -> None:
         """A double that is missing shows by its answer. An answer that is a double is a beaver."""
         action = entry.action
         if self._state.phase == Phase.DOUBLED:
@@ -142,7 +147,7 @@ class _Replay:
         if action != Action.DOUBLE and not self._cube_is_settled:
             self._act(entry.line, action)
 
-    def _answer_redouble(self, entry: Cube, redoubler: int) -> None:
+    def _answer_redouble(self, entry: CubeEntry, redoubler: int) -> None:
         """Any further double is a raccoon, or what players call an otter."""
         self._redoubler = None
         if entry.action == Action.TAKE:
@@ -155,7 +160,8 @@ class _Replay:
             self._redouble_unjudged(entry.line, 1 - redoubler)
 
     def _redouble_unjudged(self, line: int, seat: int) -> None:
-        state, stake = self._state, self._state.seat_stake
+        state = self._state
+        stake = self._state.seat_stake
         assert stake
         self._report(line, f"{self._name(seat)} redoubles past a raccoon", "that is not judged")
         stake = replace(stake, cube=min(2 * stake.cube, stake.limit))
@@ -167,7 +173,8 @@ class _Replay:
         self._state = self._state.resign(SINGLE, 1 - redoubler).accept()
 
     def _act(self, line: int, action: Action) -> None:
-        state, actor = self._state, self._state.actor or 0
+        state = self._state
+        actor = self._state.actor or 0
         self._cube_is_settled = action != Action.DOUBLE
         try:
             self._state = state.step(action)
@@ -183,13 +190,14 @@ class _Replay:
         self._redoubler = actor if action in (Action.BEAVER, Action.RACCOON) else None
         self._record.cube_lines.append(line)
 
-    def _give_turn_to(self, entry: Roll | Cube, from_here: list[Entry]) -> None:
+    def _give_turn_to(self, entry: Roll | CubeEntry, from_here: list[Entry]) -> None:
         """Supply what the file leaves out before an entry: a take, or the other side's turn."""
         if self._state.phase == Phase.DOUBLED:
             self._act(entry.line, Action.TAKE)
         if entry.seat in (None, self._state.seat):
             return
-        position, name = self._state.position, self._name(self._state.seat)
+        position = self._state.position
+        name = self._name(self._state.seat)
         self._go_to(position.turned())
         if not _is_closed_out(position):  # such a side need not roll
             gap = Fault(entry.line, f"a turn of {name} is missing before this")
@@ -237,7 +245,8 @@ class _Replay:
         if self._state.phase == Phase.DOUBLED:
             self._act(roll.line, Action.TAKE)
         if roll.dice and roll.seat in (None, self._state.seat):
-            position, written = self._state.position, self._transcript.result
+            position = self._state.position
+            written = self._transcript.result
             play, *others = position.legal_plays(roll.dice)
             wins = (
                 play.points and not others and (not written or written.winner == self._state.seat)
@@ -282,7 +291,8 @@ class _Replay:
         self._go_to(play.after)
 
     def _go_to(self, after: Position) -> None:
-        self._state, self._cube_is_settled = self._state.roll(_ANY_DICE).play(after), False
+        self._state = self._state.roll(_ANY_DICE).play(after)
+        self._cube_is_settled = False
         self._redoubler = None
 
     @property
@@ -309,8 +319,8 @@ def _first_seat(entries: list[Entry]) -> int:
     return next(seats, 0)
 
 
-def _is_answer(entry: Roll | Cube) -> bool:
-    return isinstance(entry, Cube) and entry.action != Action.DOUBLE
+def _is_answer(entry: Roll | CubeEntry) -> bool:
+    return isinstance(entry, CubeEntry) and entry.action != Action.DOUBLE
 
 
 def is_bare(roll: Roll) -> bool:

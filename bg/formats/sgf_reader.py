@@ -19,7 +19,7 @@ from bg.files import decode
 from bg.formats.record import Fault, RecordedResult
 from bg.formats.stakes import with_shared_rules
 from bg.formats.transcript import (
-    Cube,
+    CubeEntry,
     Entry,
     Roll,
     SetUp,
@@ -58,7 +58,8 @@ def transcribe(data: bytes) -> list[Transcript]:
     is_resaved = b"\0" in data or data.startswith(codecs.BOM_UTF8)
     if is_resaved:
         data = decode(data).encode()
-    start, line = 0, 1
+    start = 0
+    line = 1
     games: list[Transcript] = []
     while end := sgf_grammar.tokenise(data, start)[1]:
         check_game_count(len(games) + 1)
@@ -79,7 +80,8 @@ def transcribe(data: bytes) -> list[Transcript]:
         charset = "UTF-8" if is_resaved else _value(nodes[0], "CA")
         white, black = (_name(tree.sequence[0].get(key, [b""])[0], charset) for key in ("PW", "PB"))
         games.append(_game(nodes, len(games) + 1, line, plain_names(white, black)))
-        start, line = end, line + len(nodes)
+        start = end
+        line = line + len(nodes)
     return with_shared_rules(games)
 
 
@@ -155,7 +157,7 @@ def _on_roll(edits: Node, default: int) -> int:
 
 def _turn(line: int, seat: int, value: str) -> Entry:
     if value in _CUBE_WORDS:
-        return Cube(line, seat, _CUBE_WORDS[value])
+        return CubeEntry(line, seat, _CUBE_WORDS[value])
     if not (play := _PLAY.fullmatch(value)):
         if re.match("[1-6]{2}", value):
             return Roll(line, seat, (int(value[0]), int(value[1])), f"[{value}]")
@@ -179,6 +181,7 @@ def _set_up(line: int, seat: int, edits: Node) -> SetUp:
             counts = Counter(_point(letter, side) for letter in letters)
             sides.append([counts[point] for point in range(1, BAR + 1)])
         position = possible_position(*sides)
-    cube, owner = _value(edits, "CV"), {"w": 0, "b": 1}.get(_value(edits, "CP"), CENTRE)
+    cube = _value(edits, "CV")
+    owner = {"w": 0, "b": 1}.get(_value(edits, "CP"), CENTRE)
     value = int(cube) if re.fullmatch("[0-9]{1,9}", cube) else 1
     return SetUp(line, seat, (position,) if position else (), value, owner)

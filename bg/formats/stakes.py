@@ -5,7 +5,7 @@ from collections import defaultdict
 from bg.engine.rules import MARGIN_NAMES
 from bg.engine.stake import FAR_BELOW_USUAL_LIMIT, MAX_CUBE, MONEY, NO_CUBE, USUAL_LIMIT
 from bg.engine.step import Action
-from bg.formats.transcript import Cube, Entry, SetUp, Terms, Transcript
+from bg.formats.transcript import CubeEntry, Entry, SetUp, Terms, Transcript
 
 _AUTOMATIC_CUBES = (1, 2, 4, 8)  # which a .mat file may show by nothing but its points
 # How many doubles have been offered in a row, at the least, once this one has.
@@ -51,18 +51,18 @@ def _limit(length: int, stated: int | None, session: list[tuple[Transcript, Term
 
 
 def _uses_cube(entry: Entry) -> bool:
-    return isinstance(entry, Cube) or (isinstance(entry, SetUp) and entry.cube > 1)
+    return isinstance(entry, CubeEntry) or (isinstance(entry, SetUp) and entry.cube > 1)
 
 
 def _offers(game: Transcript) -> int:
-    return sum(isinstance(entry, Cube) and entry.action in _OFFERS for entry in game.entries)
+    return sum(isinstance(entry, CubeEntry) and entry.action in _OFFERS for entry in game.entries)
 
 
 def _most_offers_in_a_row(entries: list[Entry]) -> int:
     """Some formats write a beaver as a second double, and a raccoon as a third."""
     most = count = 0
     for entry in entries:
-        if isinstance(entry, Cube) and entry.action in _OFFERS:
+        if isinstance(entry, CubeEntry) and entry.action in _OFFERS:
             count = max(count + 1, _OFFERS[entry.action])
         else:
             count = 0

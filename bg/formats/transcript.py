@@ -32,7 +32,7 @@ class Roll(NamedTuple):
     after: tuple[Position, ...] = ()  # the readings of a board that is given for its result
 
 
-class Cube(NamedTuple):
+class CubeEntry(NamedTuple):
     """A double or its answer."""
 
     line: int
@@ -52,7 +52,7 @@ class SetUp(NamedTuple):
 
 
 # A Fault stands where the file could not be read, so turns may be missing there.
-Entry: TypeAlias = Roll | Cube | SetUp | Fault
+Entry: TypeAlias = Roll | CubeEntry | SetUp | Fault
 
 
 class Terms(NamedTuple):

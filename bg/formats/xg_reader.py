@@ -16,7 +16,7 @@ from bg.formats.record import RecordedResult
 from bg.formats.stakes import cube_limit, with_shared_rules
 from bg.formats.transcript import (
     DAMAGED,
-    Cube,
+    CubeEntry,
     Roll,
     SetUp,
     Terms,
@@ -28,7 +28,8 @@ from bg.formats.transcript import (
 )
 
 _MAGIC = b"RGMH"
-_HEADER_SIZE, _THUMBNAIL_SIZE_AT = 8232, 20  # the thumbnail lies between the header and the records
+_HEADER_SIZE = 8232  # the thumbnail lies between the header and the records
+_THUMBNAIL_SIZE_AT = 20
 _RECORD_SIZE = 2560
 _KIND_AT = 8
 _KINDS = 6  # gvformat skips a record of any later kind
@@ -123,19 +124,21 @@ def _add_cube(game: Transcript, line: int, record: dict[str, Any]) -> None:
         _set_up(game, line, seat, position, record["cube_b"])
     if record["doubled"] != 1:
         return
-    game.entries.append(Cube(line, seat, Action.DOUBLE))
+    game.entries.append(CubeEntry(line, seat, Action.DOUBLE))
     for field, codes in _ANSWERS:
         seat = 1 - seat
         if answer := codes.get(record[field]):
-            game.entries.append(Cube(line, seat, answer))
+            game.entries.append(CubeEntry(line, seat, answer))
         if answer not in (Action.BEAVER, Action.RACCOON):
             return
 
 
 def _add_move(game: Transcript, line: int, record: dict[str, Any]) -> None:
-    seat, (first, second) = _seat(record["actifp"]), record["dice"]
+    seat = _seat(record["actifp"])
+    (first, second) = record["dice"]
     # The board before a play is seen from player 1, and the one after it from the mover.
-    before, after = _seen_by(seat, record["pos_before"]), signed_position(record["pos_after"])
+    before = _seen_by(seat, record["pos_before"])
+    after = signed_position(record["pos_after"])
     if not game.entries:
         _set_up(game, line, seat, before, record["cube_a"])
     if 1 <= first <= 6 and 1 <= second <= 6:

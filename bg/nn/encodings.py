@@ -83,14 +83,16 @@ _CONTACT_START = _RACE_START + 2 * len(_RACE)
 _PAIR_START = _CONTACT_START + 2 * len(_CONTACT)
 _SHOTS_START = _PAIR_START + len(_PAIR)
 _UNITS, _RAW_SIZE, _RACE_SIZE, _CONTACT_SIZE = map(len, (_POINT_UNITS, _RAW, _RACE, _CONTACT))
-_SCALES = np.concatenate([
-    np.repeat([*_POINT_UNITS.values()] * 2, POINTS),
-    [*_RAW.values()] * 2,
-    [*_RACE.values()] * 2,
-    [*_CONTACT.values()] * 2,
-    [*_PAIR.values()],
-    [_SHOT_SCALE] * POINTS,
-]).astype(np.float32)  # fmt: skip
+_SCALES = np.concatenate(
+    [
+        np.repeat([*_POINT_UNITS.values()] * 2, POINTS),
+        [*_RAW.values()] * 2,
+        [*_RACE.values()] * 2,
+        [*_CONTACT.values()] * 2,
+        [*_PAIR.values()],
+        [_SHOT_SCALE] * POINTS,
+    ]
+).astype(np.float32)
 ROW_SIZE = 320  # the inputs, padded with zeros to whole vectors
 
 
@@ -170,7 +172,8 @@ def _write_raw(boards: Boards, row: int, side: int, counts: Counts) -> None:
 @inline
 def _write_race(boards: Boards, row: int, side: int, mine: Vector, counts: Counts) -> int:
     """Returns the side's pips with the waste added."""
-    checkers, pips = occupied(mine), weighted(mine, SLOTS)
+    checkers = occupied(mine)
+    pips = weighted(mine, SLOTS)
     rearmost = highest_bit(checkers)
     # As in the Keith count: stacks on the low points, and gaps on the high ones.
     waste = 2 * max(boards[row, side, 1] - 1, 0) + max(boards[row, side, 2] - 1, 0)
@@ -208,14 +211,19 @@ def _write_contact(
     boards: Boards, row: int, side: int, mine: Vector, theirs: Vector, counts: Counts
 ) -> None:
     """All masks are in this side's numbering."""
-    checkers, points = occupied(mine), made_points(mine)
-    enemies, blocked = mirrored(occupied(theirs)), mirrored(made_points(theirs))
-    rearmost, last_enemy = highest_bit(checkers), lowest_bit(enemies)
+    checkers = occupied(mine)
+    points = made_points(mine)
+    enemies = mirrored(occupied(theirs))
+    blocked = mirrored(made_points(theirs))
+    rearmost = highest_bit(checkers)
+    last_enemy = lowest_bit(enemies)
     blots = enemies & POINTS_MASK & ~blocked & up_to(rearmost)
 
     reach = landings(checkers, boards[row, side, BAR], blocked)
     hits = reach & blots
-    hitting, pips_lost, remaining = 0, 0, blots
+    hitting = 0
+    pips_lost = 0
+    remaining = blots
     while remaining:  # the blot with the most to lose first
         point = highest_bit(remaining)
         remaining ^= 1 << point
@@ -232,7 +240,8 @@ def _write_contact(
     together |= points >> high & where(high != low, reach * 0, reach)
     making = (reach & checkers | together * (1 - (checkers >> BAR))) & wanted
 
-    mobility, outside = 0, checkers & ~up_to(HOME)
+    mobility = 0
+    outside = checkers & ~up_to(HOME)
     while outside:
         point = lowest_bit(outside)
         outside &= outside - 1
@@ -274,12 +283,14 @@ def write_counts(boards: Boards, extended: bool, counts: Counts) -> None:
             counts[row, index] = 0
         mine, theirs = load_sides(boards, row)
         contact = has_contact(mine, theirs)
-        lead, total = 4, 8  # being on roll is worth half a roll
+        lead = 4  # being on roll is worth half a roll
+        total = 8
         for side in (ON_ROLL, WAITING):
             _write_raw(boards, row, side, counts)
             if extended:
                 pips = _write_race(boards, row, side, mine, counts)
-                lead, total = lead + (pips if side == WAITING else -pips), total + pips
+                lead = lead + (pips if side == WAITING else -pips)
+                total = total + pips
                 if contact:
                     _write_contact(boards, row, side, mine, theirs, counts)
             mine, theirs = theirs, mine

@@ -13,8 +13,8 @@ import numpy as np
 from bg.engine.board import Boards
 from bg.engine.rules import Rules
 from bg.errors import InputError, needs_torch, quoted
-from bg.evaluation.bearoff import WithBearoff
-from bg.evaluation.outcomes import OUTCOMES, Evaluator, Floats
+from bg.evaluation.endgame.bearoff import WithBearoff
+from bg.evaluation.outcomes import OUTCOMES, BoardEvaluator, Floats
 from bg.evaluation.search import Filter, Search
 from bg.nn import pruner
 from bg.nn.encodings import ENCODINGS, RAW, Encoding
@@ -22,7 +22,7 @@ from bg.nn.limits import MAX_HIDDEN_LAYERS, MAX_INPUTS, MAX_MODEL_BYTES, MAX_WEI
 from bg.nn.network import ACTIVATIONS, Activation, Network
 from bg.nn.own_inputs import OWN, Features, OwnEncoding
 from bg.nn.probes import PARTS, POSITIONS, Answers, Probes, boards_of, feature_answers
-from bg.nn.pruner import Pruner
+from bg.nn.pruner import PrunerNetwork
 from bg.nn.quantise import Layer
 from bg.nn.run_folder import RunFolder
 from bg.nn.tensor_file import read_tensors, write_tensors
@@ -66,7 +66,7 @@ class Model:
         return any(name.startswith("module.") for name in self.tensors)
 
     @functools.cached_property
-    def network(self) -> Evaluator:
+    def network(self) -> BoardEvaluator:
         """Compiled, unless the module or the inputs are a user's own."""
         if not self.has_module and self.encoding.name != OWN:
             return Network(self.encoding, self.activation, self.layers)
@@ -75,15 +75,15 @@ class Model:
         return TorchNetwork(self)
 
     @functools.cached_property
-    def evaluator(self) -> Evaluator:
+    def evaluator(self) -> BoardEvaluator:
         """The network, and the bear-off table wherever that applies."""
         return WithBearoff(self.network) if self.bearoff else self.network
 
     @functools.cached_property
-    def pruner(self) -> Pruner | None:
+    def pruner(self) -> PrunerNetwork | None:
         if not self.has_pruner:
             return None
-        return Pruner(self._layer("pruner.hidden"), self.tensors["pruner.output.weight"][0])
+        return PrunerNetwork(self._layer("pruner.hidden"), self.tensors["pruner.output.weight"][0])
 
     def search(self, rules: Rules, plies: int = 0, first_pass: Filter | None = None) -> Search:
         return Search(self.evaluator, rules, plies, self.pruner, first_pass)
@@ -206,15 +206,18 @@ class Model:
 
     @classmethod
     def load(
-        cls, path: Path, module: Callable[[int], Any] | None = None,
+        cls,
+        path: Path,
+        module: Callable[[int], Any] | None = None,
         features: Features | None = None,
-    ) -> Self:  # fmt: skip
+    ) -> Self:
         """From a model file, or the latest model of a run folder.
 
         `module` and `features` are passed over by a model that was not trained with them.
         """
         if path.is_dir():
-            folder, path = path, RunFolder(path).model_path
+            folder = path
+            path = RunFolder(path).model_path
             if not path.exists():
                 raise InputError(f"{folder} is not a run folder: it has no {path.name}")
         about, tensors = read_tensors(path, "model", FORMAT_VERSION, MAX_MODEL_BYTES)

@@ -34,7 +34,7 @@ from bg.engine.board import Boards, Indices
 from bg.evaluation.outcomes import (
     OUTCOMES,
     WIN,
-    Evaluator,
+    BoardEvaluator,
     Floats,
     Outcomes,
     empty_outcomes,
@@ -73,15 +73,17 @@ def activations_by_layer(activation: Activation, layers: int) -> list[Activation
     return ["relu2" if layer < SQUARED_LAYERS else "relu" for layer in range(layers)]
 
 
-class Network(Evaluator):
+class Network(BoardEvaluator):
     def __init__(self, encoding: Encoding, activation: Activation, layers: Sequence[Layer]) -> None:
-        self._quantised, self._extended = quantised(encoding, layers), encoding.extended
+        self._quantised = quantised(encoding, layers)
+        self._extended = encoding.extended
         names = activations_by_layer(activation, len(layers) - 1)
         self._activations = np.array([ACTIVATIONS.index(name) for name in names], np.int64)
         self._widest = int(self._quantised.widths.max())
 
     def estimate(self, boards: Boards) -> Outcomes:
-        outcomes, shape = empty_outcomes(len(boards)), (_GROUP, self._widest + NARROW)
+        outcomes = empty_outcomes(len(boards))
+        shape = (_GROUP, self._widest + NARROW)
         group = _Group(
             sums=np.zeros((_GROUP, len(self._quantised.biases)), np.int32),
             values=np.empty(shape, np.float32),
@@ -155,10 +157,13 @@ def _activate(net: Quantised, activation: int, group: _Group, start: int, width:
 @inline
 def _list_active(group: _Group, width: int) -> int:
     """List the inputs that any of the group has. By table, since a loop would mispredict."""
-    count, stride = 0, group.inputs.shape[1]
+    count = 0
+    stride = group.inputs.shape[1]
     for first in range(0, width, 8):
-        a, b = load(group.inputs, first, 8), load(group.inputs, first + stride, 8)
-        c, d = load(group.inputs, first + 2 * stride, 8), load(group.inputs, first + 3 * stride, 8)
+        a = load(group.inputs, first, 8)
+        b = load(group.inputs, first + stride, 8)
+        c = load(group.inputs, first + 2 * stride, 8)
+        d = load(group.inputs, first + 3 * stride, 8)
         mask = bits(a | b | c | d != 0)
         lanes = load(_SET_BITS, 8 * mask, 8)
         store(group.active, count, lanes + first)
@@ -179,7 +184,9 @@ def _row_adder(lanes: int) -> Callable[..., None]:
     def add_rows(
         matrix: Shorts, rows: int, left: int, right: int, group: _Group, count: int, start: int
     ) -> None:
-        sums, factors, stride = group.sums, group.factors, group.factors.shape[1]
+        sums = group.sums
+        factors = group.factors
+        stride = group.factors.shape[1]
         for column in range(left, right, lanes):
             # The first layer goes on from the last board of the group before.
             before = load(sums, (_GROUP - 1) * sums.shape[1] + start + column, lanes)
@@ -198,7 +205,8 @@ def _row_adder(lanes: int) -> Callable[..., None]:
     return add_rows
 
 
-_add_wide, _add_narrow = _row_adder(WIDE), _row_adder(NARROW)
+_add_wide = _row_adder(WIDE)
+_add_narrow = _row_adder(NARROW)
 
 
 @inline
@@ -216,9 +224,14 @@ def _write_softmax(logits: Floats, possible: int, outcomes: Outcomes, row: int) 
 
 @kernel
 def _evaluate(
-    boards: Boards, net: Quantised, extended: bool, activations: Indices, group: _Group,
-    counts: Counts, outcomes: Outcomes,
-) -> None:  # fmt: skip
+    boards: Boards,
+    net: Quantised,
+    extended: bool,
+    activations: Indices,
+    group: _Group,
+    counts: Counts,
+    outcomes: Outcomes,
+) -> None:
     """Row 0 of `counts` is the board before a block. A last, short group fills with stale rows."""
     for row in range(0, len(boards), _GROUP):
         if row % _BLOCK == 0:
@@ -228,13 +241,16 @@ def _evaluate(
         _write_changes(counts, row % _BLOCK + 1, net.boosts, group)
         offset = start = 0
         for layer in range(1, len(net.widths)):
-            matrix, rows, width = net.weights[offset:], net.widths[layer - 1], net.widths[layer]
+            matrix = net.weights[offset:]
+            rows = net.widths[layer - 1]
+            width = net.widths[layer]
             count = _list_active(group, rows)
             _add_wide(matrix, rows, 0, net.wide_columns[layer], group, count, start)
             _add_narrow(matrix, rows, net.wide_columns[layer], width, group, count, start)
             if layer < len(net.widths) - 1:
                 _activate(net, activations[layer - 1], group, start, width)
-                offset, start = offset + rows * width, start + width
+                offset = offset + rows * width
+                start = start + width
         for board in range(min(_GROUP, len(boards) - row)):
             store(group.values, 0, _weighted_sums(net, group, board, start))
             possible = possible_mask(boards, row + board)

@@ -12,7 +12,7 @@ import onnx
 
 from bg.engine.board import BAR, CHECKERS, HOME, OFF, WAITING
 from bg.errors import needs_extra, needs_torch
-from bg.evaluation import bearoff
+from bg.evaluation.endgame import bearoff
 from bg.evaluation.outcomes import OUTCOMES
 from bg.nn.encodings import POINTS, RAW
 from bg.nn.model import Model
@@ -35,7 +35,8 @@ def to_onnx(model: Model, with_bearoff: bool = True) -> onnx.ModelProto:
 
     A user's own features need not show the checkers, so then "boards" is a second input.
     """
-    graph, with_bearoff = Graph(), with_bearoff and model.bearoff
+    graph = Graph()
+    with_bearoff = with_bearoff and model.bearoff
     inputs = graph.input("inputs", np.float32, model.encoding.size)
     if model.encoding.name == OWN:
         boards = graph.input("boards", np.int8, 2, BAR + 1).as_floats()
@@ -92,7 +93,8 @@ def _boards(inputs: Value) -> Value:
             first = (4 * side + unit) * POINTS
             checkers[first : first + POINTS, side, 1:BAR] = worth * np.eye(POINTS)
         bar = 8 * POINTS + 3 * side
-        checkers[bar, side, BAR], checkers[bar + 1, side, OFF] = 2, CHECKERS
+        checkers[bar, side, BAR] = 2
+        checkers[bar + 1, side, OFF] = CHECKERS
     counted = inputs.take(range(RAW.size)) @ checkers.reshape(RAW.size, -1)
     return counted.apply("Round").reshape(0, 2, BAR + 1)
 
@@ -115,7 +117,7 @@ def _table_rows(points: Value) -> Value:
 
 
 def _with_bearoff(outcomes: Value, boards: Value, rearmost: Value, contact: Value) -> Value:
-    """The three rules of `bg.evaluation.bearoff`. Each side's row is about that side's wins."""
+    """The three rules of `endgame/bearoff.py`. Each side's row is about that side's wins."""
     table = bearoff.table()
     to_last = outcomes.graph.constant(table[:, : bearoff.MAX_ROLLS])
     to_first = table[:, bearoff.MAX_ROLLS : -2]

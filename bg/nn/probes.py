@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bg.engine.board import Boards, turned
-from bg.engine.ids import read_position_id
+from bg.engine.ids.gnubg import read_position_id
 from bg.nn.encodings import Encoding
 
 # The start, a prime, a closed board, a back game, a gammon race and a bear-off. The rest are from

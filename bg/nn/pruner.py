@@ -43,7 +43,7 @@ _KEPT_AT_THE_END = np.array([MAX_PLAYS] * 5 + [6] * 4 + [0] * 7)
 Table: TypeAlias = NDArray[np.int16]
 
 
-class Pruner:
+class PrunerNetwork:
     def __init__(self, hidden: Layer, output: Floats) -> None:
         # Each raw input depends on one slot, so a slot and its height give a row to add.
         # The rows are 16-bit whole numbers, which keeps the busy ones in the first-level cache.
@@ -69,10 +69,19 @@ class Pruner:
         after = empty_boards(len(boards) * keep.plays + int(least.sum(where=~whole)) + spare)
         offsets = np.zeros(len(boards) + 1, np.int64)
         _shortlist(
-            boards, rolls, rules.forced_dice, self._table, self._output, keep.plays,
-            float(keep.within), least, empty_boards(MAX_PLAYS), np.empty(MAX_PLAYS, np.float32),
-            after, offsets,
-        )  # fmt: skip
+            boards,
+            rolls,
+            rules.forced_dice,
+            self._table,
+            self._output,
+            keep.plays,
+            float(keep.within),
+            least,
+            empty_boards(MAX_PLAYS),
+            np.empty(MAX_PLAYS, np.float32),
+            after,
+            offsets,
+        )
         return Plays(after[: offsets[-1]], offsets)
 
 
@@ -150,7 +159,8 @@ def _sums_after_play(
 
 @inline
 def _take_best(scores: Floats, count: int) -> tuple[int, float]:
-    best, best_score = 0, scores[0]
+    best = 0
+    best_score = scores[0]
     for play in range(1, count):
         best = play if scores[play] > best_score else best
         best_score = max(best_score, scores[play])
@@ -160,10 +170,19 @@ def _take_best(scores: Floats, count: int) -> tuple[int, float]:
 
 @kernel
 def _shortlist(
-    boards: Boards, rolls: Rolls, forced_dice: bool, table: Table, output: Floats, keep: int,
-    within: float, least: Indices, plays: Boards, scores: Floats, after: Boards,
+    boards: Boards,
+    rolls: Rolls,
+    forced_dice: bool,
+    table: Table,
+    output: Floats,
+    keep: int,
+    within: float,
+    least: Indices,
+    plays: Boards,
+    scores: Floats,
+    after: Boards,
     offsets: Indices,
-) -> None:  # fmt: skip
+) -> None:
     passed = load(table, 0, UNITS)
     for row in range(len(boards)):
         mine, theirs = load_sides(boards, row)
@@ -178,7 +197,8 @@ def _shortlist(
             scores[play] = total(fired * fired * load(output, 0, UNITS))
             if plays[play, WAITING, OFF] == CHECKERS:
                 scores[play] = 1e9  # never overlook a win
-        end, floor = offsets[row], -np.inf
+        end = offsets[row]
+        floor = -np.inf
         for place in range(min(max(keep, least[row]), count)):
             best, score = _take_best(scores, count)
             if score < floor and place >= least[row]:

@@ -44,7 +44,10 @@ class Quantised(NamedTuple):
 
 def quantised(encoding: Encoding, layers: Sequence[Layer]) -> Quantised:
     boosts = _padded(_boosts(encoding))
-    strips, steps, biases, wide_columns = [], [], [], [0]
+    strips = []
+    steps = []
+    biases = []
+    wide_columns = [0]
     for (whole, step), layer in zip(_rounded(encoding, layers), layers, strict=True):
         matrix = _padded(whole.T)
         width = matrix.shape[1]
@@ -57,10 +60,13 @@ def quantised(encoding: Encoding, layers: Sequence[Layer]) -> Quantised:
     weights = aligned_zeros(sum(strip.size for strip in strips), np.int16)
     np.concatenate(strips, axis=None, out=weights)
     return Quantised(
-        np.array([len(boosts), *map(len, biases)], np.int64), np.array(wide_columns, np.int64),
-        boosts, weights, np.concatenate(steps, dtype=np.float32),
+        np.array([len(boosts), *map(len, biases)], np.int64),
+        np.array(wide_columns, np.int64),
+        boosts,
+        weights,
+        np.concatenate(steps, dtype=np.float32),
         np.concatenate(biases, dtype=np.float32),
-    )  # fmt: skip
+    )
 
 
 def dequantised(encoding: Encoding, layers: Sequence[Layer]) -> list[Layer]:

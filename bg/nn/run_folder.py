@@ -9,7 +9,8 @@ from typing import Self
 
 from bg.files import user_path
 
-_SNAPSHOTS, _SNAPSHOT_PREFIX = "snapshots", "games-"
+_SNAPSHOTS = "snapshots"
+_SNAPSHOT_PREFIX = "games-"
 _EVENTS = "events.out.tfevents.gammon"
 
 

@@ -32,7 +32,8 @@ def read_tensors(
     try:
         length = int.from_bytes(data[:8], "little")
         about = json.loads(json.loads(data[8 : 8 + length])["__metadata__"]["gammon"])
-        written_as, written_by = about["format"], int(about["version"])
+        written_as = about["format"]
+        written_by = int(about["version"])
     except (ValueError, KeyError, TypeError, RecursionError, OverflowError):
         raise InputError(f"{path} is not a Gammon {kind} file, or is cut short") from None
     if written_as != kind:

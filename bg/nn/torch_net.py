@@ -18,7 +18,7 @@ from bg.errors import InputError
 from bg.evaluation.outcomes import (
     OUTCOMES,
     RULED_OUT,
-    Evaluator,
+    BoardEvaluator,
     Outcomes,
     empty_outcomes,
     possible,
@@ -76,9 +76,14 @@ class Net(nn.Module):
     scales: Tensor
 
     def __init__(
-        self, encoding: Encoding, hidden: Sequence[int], activation: Activation, with_pruner: bool,
-        module: Callable[[int], Any] | None = None, bearoff: bool = True,
-    ) -> None:  # fmt: skip
+        self,
+        encoding: Encoding,
+        hidden: Sequence[int],
+        activation: Activation,
+        with_pruner: bool,
+        module: Callable[[int], Any] | None = None,
+        bearoff: bool = True,
+    ) -> None:
         super().__init__()
         self._blank = Model(encoding, activation, {}, bearoff=bearoff, module=module)
         self.encoding = encoding
@@ -176,7 +181,7 @@ class Net(nn.Module):
             state[name][tuple(slice(size) for size in known.shape)] = known
 
 
-class TorchNetwork(Evaluator):
+class TorchNetwork(BoardEvaluator):
     """A model that runs in torch."""
 
     def __init__(self, model: Model) -> None:
@@ -188,7 +193,8 @@ class TorchNetwork(Evaluator):
     @torch.no_grad()
     def estimate(self, boards: Boards) -> Outcomes:
         join_torch_threads()
-        net, outcomes = self._net, empty_outcomes(len(boards))
+        net = self._net
+        outcomes = empty_outcomes(len(boards))
         size = _ROWS_AT_ONCE[net.scales.device.type]
         for start in range(0, len(boards), size):
             piece = boards[start : start + size]
@@ -229,9 +235,14 @@ def join_torch_threads() -> None:
 
 
 def new_net(
-    encoding: Encoding, hidden: Sequence[int], activation: Activation, with_pruner: bool, seed: int,
-    module: Callable[[int], Any] | None = None, bearoff: bool = True,
-) -> Net:  # fmt: skip
+    encoding: Encoding,
+    hidden: Sequence[int],
+    activation: Activation,
+    with_pruner: bool,
+    seed: int,
+    module: Callable[[int], Any] | None = None,
+    bearoff: bool = True,
+) -> Net:
     """Random weights from the seed, leaving the caller's own torch generator as it was."""
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
@@ -246,9 +257,14 @@ def grown_net(model: Model, hidden: Sequence[int], seed: int) -> Net:
     """The model in torch, with each layer widened to `hidden` where that is wider."""
     widths = list(map(max, model.hidden, hidden or model.hidden))
     net = new_net(
-        model.encoding, widths, model.activation, model.has_pruner, seed, model.module,
+        model.encoding,
+        widths,
+        model.activation,
+        model.has_pruner,
+        seed,
+        model.module,
         model.bearoff,
-    )  # fmt: skip
+    )
     net.adopt(model)
     return net
 

@@ -56,7 +56,8 @@ class ProcessWorkers:
         self, function: Callable[..., Value], calls: Iterable[tuple[Any, ...]]
     ) -> Iterator[Value]:
         """Results in order. Only a few jobs are ahead at a time. A job's error is raised here."""
-        waiting, due = enumerate(calls), 0
+        waiting = enumerate(calls)
+        due = 0
         running: dict[_Child, int] = {}
         done: dict[int, _Outcome] = {}
         try:
@@ -84,7 +85,9 @@ class ProcessWorkers:
                 self.close()
 
     def close(self) -> None:
-        children, self._children, self._answers = self._children, [], queue.SimpleQueue()
+        children = self._children
+        self._children = []
+        self._answers = queue.SimpleQueue()
         with uninterrupted():  # they may be saving their work
             for child in children:
                 child.hang_up()
@@ -122,7 +125,9 @@ class _Child:
             start_new_session=True,
         )
         assert self.process.stdin and self.process.stdout
-        self._jobs, self._replies, self._answers = self.process.stdin, self.process.stdout, answers
+        self._jobs = self.process.stdin
+        self._replies = self.process.stdout
+        self._answers = answers
         threading.Thread(target=self._listen, daemon=True).start()
 
     def send(self, job: bytes) -> None:
@@ -142,7 +147,8 @@ class _Child:
 
 def serve() -> None:
     """A worker process's whole life: run jobs until the caller hangs up or dies."""
-    pipe, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    pipe = os.fdopen(os.dup(0), "rb")
+    answers = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell ignores it

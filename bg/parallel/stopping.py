@@ -60,7 +60,8 @@ def one_at_a_time() -> Iterator[None]:
     check_stop()
     while not _LOCK.acquire(timeout=POLL_SECONDS):
         check_stop()
-    before, _state.exclusive = _state.exclusive, True
+    before = _state.exclusive
+    _state.exclusive = True
     try:
         yield
     finally:

@@ -76,7 +76,8 @@ class Workers:
         self._most_threads = self.count - 1
         self._queue: collections.deque[_ThreadJob[Any]] = collections.deque()
         self._threads: list[threading.Thread] = []
-        self._submitted, self._closing = threading.Semaphore(0), threading.Event()
+        self._submitted = threading.Semaphore(0)
+        self._closing = threading.Event()
 
     def submit(self, function: Callable[..., Value], *args: Any) -> Job[Value]:
         if self._closing.is_set():
@@ -166,7 +167,9 @@ class Workers:
 class _ThreadJob(Generic[Value]):
     def __init__(self, workers: Workers, function: Callable[..., Value], args: tuple[Any, ...]):
         self.is_private = workers._caller_helps and is_exclusive()  # to the thread that made it
-        self._workers, self._function, self._args = workers, function, args
+        self._workers = workers
+        self._function = function
+        self._args = args
         self._future: Future[Value] = Future()
         self._cancelled = threading.Event()
         self._events = (*stop_events(), workers._closing, self._cancelled)
@@ -187,7 +190,8 @@ class _ThreadJob(Generic[Value]):
                 raise
 
     def result(self) -> Value:
-        workers, future = self._workers, self._future
+        workers = self._workers
+        future = self._future
         if self.is_private and not future.done():
             self.run()
         elif workers._caller_helps:

@@ -7,7 +7,6 @@ and score as the side on roll sees them, and None is the plain game.
 import functools
 from collections.abc import Sequence
 
-from bg.analysis import tutor
 from bg.analysis.decisions import (
     NO_DOUBLE,
     Acted,
@@ -19,13 +18,14 @@ from bg.analysis.decisions import (
     judge_plays,
 )
 from bg.analysis.rating import COSTLY as COSTLY
-from bg.analysis.review import GameReview, review_game
+from bg.analysis.review.game import GameReview, review_game
+from bg.analysis.tutor import remarks
 from bg.engine.dice import Dice
 from bg.engine.game import Game
 from bg.engine.position import Play, Position
 from bg.engine.rules import STANDARD, Rules
 from bg.engine.stake import Stake
-from bg.evaluation.cube import CubeDecision
+from bg.evaluation.cube.model import CubeDecision
 from bg.evaluation.outcomes import LOSE
 from bg.evaluation.ranking import RankedPlay, rank_plays
 from bg.players.names import load_network
@@ -69,7 +69,7 @@ class Coach:
 
     def explain(self, decision: Judged) -> str:
         """The tutor's words on any decision, good or bad. They are ASCII and hold no markup."""
-        return tutor.explain(decision, self.judge)
+        return remarks.explain(decision, self.judge)
 
     def remark(self, play: Play, stake: Stake | None = None) -> str | None:
         """What the tutor says about a play that is final, if it was costly."""

@@ -19,13 +19,15 @@ from bg.play import steps
 from bg.play.moment import Moment
 from bg.play.saves import COLOURS, CubeWord, SavedGame, SavedTurn
 
-YOU, OPPONENT = 0, 1  # seats
+YOU = 0  # seats
+OPPONENT = 1
 CUBE_WORDS: dict[Action, CubeWord] = {
     Action.DOUBLE: "double",
     Action.TAKE: "take",
     Action.PASS: "pass",
 }
-NO_DOUBLE, ANSWERS = "no double", ("take", "pass")
+NO_DOUBLE = "no double"
+ANSWERS = ("take", "pass")
 _NOT_NOW = {
     Phase.ROLL: "roll the dice first",
     Phase.DOUBLED: "the double must be taken or passed first",
@@ -44,8 +46,10 @@ class Course:
 
     def __init__(self, saved: SavedGame) -> None:
         """Play through what is saved. Raises ValueError if that is no legal game."""
-        self.saved, self.setup = saved, saved.setup
-        self.rules, self.names = rules_named(self.setup.rules), self.setup.names
+        self.saved = saved
+        self.setup = saved.setup
+        self.rules = rules_named(self.setup.rules)
+        self.names = self.setup.names
         self.colours = COLOURS if self.setup.colour == COLOURS[YOU] else COLOURS[::-1]
         self._replay()
 
@@ -112,7 +116,8 @@ class Course:
 
     def _act(self, action: Action) -> None:
         """Any action but a play."""
-        state, saved = self.state, self.saved.turns[-1]
+        state = self.state
+        saved = self.saved.turns[-1]
         if action == Action.ROLL and self.phase == Phase.ROLL:
             self.state = state.roll() if state.phase == Phase.ROLL else state
             saved.dice = self.state.dice
@@ -155,7 +160,8 @@ class Course:
         assert self.dice is not None
         after = Position.from_board(turned(self.turn.board))
         self.game.moves.append(Move(self.seat, Play(self.position, self.dice, after, self.rules)))
-        self.state, self.last_steps = self.state.play(after), self.turn.steps
+        self.state = self.state.play(after)
+        self.last_steps = self.turn.steps
         self.game.result = self.state.result
         if not self.is_over:
             self._open_turn()
@@ -168,7 +174,9 @@ class Course:
         self._open_game(state)
 
     def _open_game(self, state: GameState, start: Position | None = None) -> None:
-        self.state, self.last_steps, self.saved.turns = state, (), []
+        self.state = state
+        self.last_steps = ()
+        self.saved.turns = []
         self.games.append(Game(self.names, self.rules, stake=state.seat_stake, start=start))
         self._open_turn()
         if start is None or (self.setup.start and self.setup.start.dice):
@@ -176,17 +184,22 @@ class Course:
 
     def _open_turn(self) -> None:
         self.saved.turns.append(SavedTurn())
-        self.seat, self.position = self.state.seat, self.state.position
+        self.seat = self.state.seat
+        self.position = self.state.position
         self._history = [steps.unrolled(self.position)]
 
     def _replay(self) -> None:
         """Make every saved action again, so that a saved game obeys the rules like any other."""
-        saved, setup = self.saved, self.setup
-        stored, saved.earlier, self.games = [*saved.earlier, saved.turns], [], []
+        saved = self.saved
+        setup = self.setup
+        stored = [*saved.earlier, saved.turns]
+        saved.earlier = []
+        self.games = []
         start = Position.from_id(setup.start.position) if setup.start else None
         if start and start.is_over:
             raise IllegalPlayError(f"the game is over in position {start.id}")
-        keys, dice = game_keys(*saved.stream), setup.start.dice if setup.start else None
+        keys = game_keys(*saved.stream)
+        dice = setup.start.dice if setup.start else None
         first = GameState.start(keys, self.rules, setup.stake, position=start, dice=dice)
         self._open_game(first, start)
         for number, turns in enumerate(stored):

@@ -8,7 +8,7 @@ from pathlib import Path
 from bg.engine.game import Game
 from bg.errors import InputError, quoted
 from bg.files import user_path
-from bg.formats.mat_writer import mat_text
+from bg.formats.mat.writer import mat_text
 from bg.outputs import writing
 
 

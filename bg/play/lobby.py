@@ -11,8 +11,8 @@ from bg.engine.rules import rules_named
 from bg.engine.stake import MAX_CUBE, Stake, checked_length
 from bg.errors import GammonError, InputError, quoted
 from bg.play import opponents, profiles, saves, storage
-from bg.play.opponents import NO_PLUGINS, Plugins
-from bg.play.saves import COLOURS, SavedGame, Setup, Slot, Start
+from bg.play.opponents import NO_PLUGINS, NetworkCode
+from bg.play.saves import COLOURS, GameSetup, SavedGame, Slot, Start
 from bg.play.session import Session
 
 
@@ -26,7 +26,7 @@ def checked_setup(
     cube: bool = False,
     to: int | None = None,
     start: str | None = None,
-) -> Setup:
+) -> GameSetup:
     """What was not chosen takes its default, and stays out of the setup's `model_fields_set`."""
     chosen: dict[str, object] = {"profile": profiles.checked_name(profile)}
     if opponent is not None:
@@ -54,7 +54,7 @@ def checked_setup(
         chosen["start"] = begin = _start(start, "cube" in chosen, to)
         if begin.stake:
             chosen["to"] = begin.stake.length or None
-    return Setup.model_validate(chosen)
+    return GameSetup.model_validate(chosen)
 
 
 def read_length(text: str) -> int:
@@ -81,7 +81,7 @@ def _start(text: str, cube: bool, to: int | None) -> Start:
     return Start.at(position, dice, stake)
 
 
-def resume_or_start(setup: Setup, plugins: Plugins = NO_PLUGINS) -> Session:
+def resume_or_start(setup: GameSetup, plugins: NetworkCode = NO_PLUGINS) -> Session:
     """Go on with the latest unfinished game that fits everything the user chose."""
     typed = setup.opponent if "opponent" in setup.model_fields_set else None
     for path, saved in saves.unfinished():
@@ -96,7 +96,7 @@ def resume_or_start(setup: Setup, plugins: Plugins = NO_PLUGINS) -> Session:
     return start(setup, plugins)
 
 
-def start(setup: Setup, plugins: Plugins = NO_PLUGINS) -> Session:
+def start(setup: GameSetup, plugins: NetworkCode = NO_PLUGINS) -> Session:
     """A new game, against an opponent that the user has just named."""
     bot = opponents.load_opponent(setup.opponent, typed=True, plugins=plugins)
     session = _deal(setup, number=0)
@@ -109,12 +109,14 @@ def restart(old: Session) -> Session:
     # A seed that was not chosen is drawn again, so that `--seed` alone can repeat any such game.
     number = 0 if old.setup.seed is None else (old.saved.stream[1] + 1) % (MAX_SEED + 1)
     session = _deal(old.setup, number)
-    session.bot, session.thinking, session.settings = old.bot, old.thinking, old.settings
+    session.bot = old.bot
+    session.thinking = old.thinking
+    session.settings = old.settings
     old.discard()
     return session
 
 
-def resume(path: Path, typed_opponent: str | None, plugins: Plugins) -> Session | None:
+def resume(path: Path, typed_opponent: str | None, plugins: NetworkCode) -> Session | None:
     """None if the game is open elsewhere, gone or damaged."""
     if not (claimed := saves.claim(path)):
         return None
@@ -138,14 +140,14 @@ def resume(path: Path, typed_opponent: str | None, plugins: Plugins) -> Session 
     return session
 
 
-def resume_listed(path: Path, plugins: Plugins = NO_PLUGINS) -> Session:
+def resume_listed(path: Path, plugins: NetworkCode = NO_PLUGINS) -> Session:
     """A game that the user chose from a list."""
     if session := resume(path, None, plugins):
         return session
     raise InputError("that game is open elsewhere, finished or damaged")
 
 
-def _deal(setup: Setup, number: int) -> Session:
+def _deal(setup: GameSetup, number: int) -> Session:
     saved = SavedGame(setup=setup, stream=(checked_seed(setup.seed), number))
     if setup.seed is not None:
         try:

@@ -14,14 +14,14 @@ DEFAULT = "net"
 FOR_NEWCOMERS = "easy"
 
 
-class Plugins(NamedTuple):
+class NetworkCode(NamedTuple):
     """The user's own code that a network needs, as they have just typed it. It is never saved."""
 
     module: str | None = None
     features: str | None = None
 
 
-NO_PLUGINS = Plugins()
+NO_PLUGINS = NetworkCode()
 
 
 class Offer(NamedTuple):
@@ -74,7 +74,7 @@ def loads_unasked(name: str) -> bool:
     return _base(name) in _OURS or any(map(os.path.exists, (name, _base(name))))
 
 
-def load_opponent(name: str, typed: bool, plugins: Plugins = NO_PLUGINS) -> Player | None:
+def load_opponent(name: str, typed: bool, plugins: NetworkCode = NO_PLUGINS) -> Player | None:
     """None for a second person. Only a name that the user has just `typed` can run their code."""
     if name == HUMAN:
         return None

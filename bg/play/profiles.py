@@ -36,7 +36,7 @@ OpponentName = Annotated[str, AfterValidator(checked_opponent)]
 Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
 
 
-class Result(storage.Record):
+class ProfileResult(storage.Record):
     opponent: OpponentName
     won: bool
     points: storage.Count  # ranking points
@@ -45,7 +45,7 @@ class Result(storage.Record):
 class Profiles(storage.Document):
     """Results are keyed by the game's ID, so that none can count twice."""
 
-    results: dict[Name, dict[str, Result]] = Field(default_factory=dict)
+    results: dict[Name, dict[str, ProfileResult]] = Field(default_factory=dict)
     dealt: list[tuple[Seed, Seed]] = Field(default_factory=list)  # (chosen seed, game number)
 
 
@@ -64,7 +64,7 @@ def _path() -> Path:
     return storage.data_folder() / "profiles.json"
 
 
-def record(game_id: str, results: dict[str, Result]) -> bool:
+def record(game_id: str, results: dict[str, ProfileResult]) -> bool:
     """Count a game for each named profile. False if it had been counted already."""
     with storage.editing(_path(), Profiles) as profiles:
         if any(game_id in games for games in profiles.results.values()):

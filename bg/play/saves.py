@@ -50,7 +50,7 @@ class Start(storage.Record):
         return cls(position=position.id, dice=dice, stake=saved)
 
 
-class Setup(storage.Record):
+class GameSetup(storage.Record):
     """What is chosen before a game. The profile has seat 0 and the opponent seat 1."""
 
     profile: Name
@@ -109,7 +109,7 @@ Turns = Annotated[list[SavedTurn], Field(max_length=MAX_TURNS)]
 class SavedGame(storage.Document):
     version: int = Field(default=2, ge=1)
     id: str = Field(default_factory=lambda: uuid.uuid4().hex, pattern=r"^[\w-]{1,64}$")
-    setup: Setup
+    setup: GameSetup
     stream: tuple[Seed, Seed]  # the seed and game number that all the dice follow from
     hinted: bool = False  # or a play was tried again
     replayed: bool = False  # these dice had been dealt before
@@ -122,7 +122,8 @@ class Slot:
     """One game's file. Failing to save never stops the game, but the user is told."""
 
     def __init__(self, path: Path, lock: BaseFileLock | None = None) -> None:
-        self.path, self._lock = path, lock
+        self.path = path
+        self._lock = lock
         self.failed = False  # whether the last save did
 
     @classmethod

@@ -15,10 +15,11 @@ from bg.engine.stake import Stake
 from bg.engine.step import Action, Phase
 from bg.engine.turn import Turn
 from bg.errors import IllegalPlayError
-from bg.play import coach, history, opponents, profiles, reports, steps, storage
+from bg.play import coach, opponents, profiles, steps, storage
 from bg.play.course import ANSWERS, CUBE_WORDS, NO_DOUBLE, YOU, Course
 from bg.play.saves import SavedGame, Slot
-from bg.play.settings import Settings
+from bg.play.settings import PlaySettings
+from bg.play.study import history, reports
 from bg.players.base import Offers, Player
 
 
@@ -50,7 +51,7 @@ class Session(Course):
         self._slot = slot
         self.bot: Player | None = None
         self.thinking = threading.Lock()  # a bot need not cope with two turns at once
-        self.settings = Settings()  # a view puts the user's own here
+        self.settings = PlaySettings()  # a view puts the user's own here
         self.attempt: Attempt | None = None  # the latest
         self.counted = False  # whether this session put the result on the record
         self.resumed = False
@@ -181,7 +182,8 @@ class Session(Course):
             self.saved.retried.append(mistake)
         turn.moves = []
         if isinstance(attempt.choice, str):
-            turn.dice, turn.cube = None, "double" if attempt.choice in ANSWERS else None
+            turn.dice = None
+            turn.cube = "double" if attempt.choice in ANSWERS else None
         self.attempt = None
         self._replay()
         self.note_hint()
@@ -189,7 +191,8 @@ class Session(Course):
     def next_game(self) -> None:
         """Go on with a match."""
         self._next_game()
-        self.attempt, self.resumed = None, False
+        self.attempt = None
+        self.resumed = False
         self.save()
 
     def _attempt(self, choice: Play | str) -> Attempt:
@@ -222,7 +225,10 @@ class Session(Course):
 
         It changes nothing, so it can run in another thread.
         """
-        position, dice, stake, state = self.position, self.dice, self.stake, self.state
+        position = self.position
+        dice = self.dice
+        stake = self.stake
+        state = self.state
         keys = state.batch.player_keys
         if self.phase == Phase.ROLL and not state.may_double:
             return Action.ROLL
@@ -284,10 +290,13 @@ class Session(Course):
         if self.bot:
             self.bot.close()
 
-    def _results(self) -> dict[str, profiles.Result]:
-        won, opponent = self.game.winner == YOU, self.setup.opponent
+    def _results(self) -> dict[str, profiles.ProfileResult]:
+        won = self.game.winner == YOU
+        opponent = self.setup.opponent
         results = {}
         if self.setup.guest:
-            results[self.setup.guest] = profiles.Result(opponent=opponent, won=not won, points=0)
-        yours = profiles.Result(opponent=opponent, won=won, points=self.prize if won else 0)
+            results[self.setup.guest] = profiles.ProfileResult(
+                opponent=opponent, won=not won, points=0
+            )
+        yours = profiles.ProfileResult(opponent=opponent, won=won, points=self.prize if won else 0)
         return results | {self.setup.profile: yours}

@@ -12,7 +12,7 @@ from bg.play.profiles import Name
 class Option(NamedTuple):
     """A setting that the user switches between two values."""
 
-    key: str  # the field of Settings
+    key: str  # the field of PlaySettings
     description: str
     words: tuple[str, str] = ("off", "on")  # for False and True
 
@@ -29,7 +29,7 @@ OPTIONS = {
 }
 
 
-class Settings(storage.Document):
+class PlaySettings(storage.Document):
     version: int = Field(default=2, ge=1)
     profile: Name = "Player"  # who played last
     tutor: bool = False
@@ -42,7 +42,7 @@ class Settings(storage.Document):
     fixed_numbers: bool = False
 
     @classmethod
-    def load(cls) -> "Settings":
+    def load(cls) -> "PlaySettings":
         try:
             return storage.load(_path(), cls)
         except storage.StorageError as error:
@@ -61,7 +61,7 @@ class Settings(storage.Document):
             return
         setattr(self, key, value)
         try:
-            with storage.editing(_path(), Settings) as stored:
+            with storage.editing(_path(), PlaySettings) as stored:
                 setattr(stored, key, value)
         except storage.StorageError as error:
             storage.notices.warning("This setting will not be remembered: %s.", error)

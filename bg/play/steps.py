@@ -35,7 +35,8 @@ def _landings(turn: Turn, source: int) -> Iterator[int]:
 
 def pick(turn: Turn, point: int) -> int:
     """The point whose checker a pick selects. Raises IllegalPlayError if that cannot move."""
-    mine, movable = turn.board[ON_ROLL], sources(turn)
+    mine = turn.board[ON_ROLL]
+    movable = sources(turn)
     point = BAR if mine[BAR] else point
     if point in movable:
         return point

@@ -7,21 +7,22 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from bg.analysis.rating import severity
-from bg.analysis.review import WORST_PLAYS
+from bg.analysis.review.game import WORST_PLAYS
 from bg.engine.board import BAR
 from bg.engine.dice import Dice
 from bg.engine.game import CubeAction, Game
-from bg.engine.ids import whole_id
+from bg.engine.ids.any_id import whole_id
 from bg.engine.position import Play, Position
 from bg.engine.rules import MARGIN_NAMES, STANDARD
 from bg.engine.stake import Stake
 from bg.engine.step import Action, Ending
 from bg.engine.turn import Turn, point_name
 from bg.errors import plural
-from bg.play import coach, history, opponents, progress, reports
+from bg.play import coach, opponents
 from bg.play.course import OPPONENT, YOU
-from bg.play.saves import SavedGame, Setup
+from bg.play.saves import GameSetup, SavedGame
 from bg.play.session import Session
+from bg.play.study import history, progress, reports
 
 MARKS = {"white": "O", "black": "X"}  # for checkers, where there is no colour
 MARGINS = {1: "a single game"} | {n: f"a {name}" for n, name in MARGIN_NAMES.items() if n > 1}
@@ -58,7 +59,8 @@ def moves(text: object, seat: int, session: Session) -> str:
 
 def opening(session: Session) -> str:
     first = session.game.moves[0].seat if session.game.moves else session.seat
-    starter, dice = session.names[first], session.saved.turns[0].dice
+    starter = session.names[first]
+    dice = session.saved.turns[0].dice
     if session.game.start or not dice:
         return f"{starter} is on roll in the position that was set up."
     if not session.rules.opening_roll:
@@ -110,7 +112,7 @@ def landings(source: int, targets: set[int]) -> str:
     return f"From {point_name(source)} you can reach: {places}."
 
 
-def kind_of_game(setup: Setup) -> str:
+def kind_of_game(setup: GameSetup) -> str:
     if setup.to:
         return f"match to {setup.to}"
     return "with the cube" if setup.cube else f"{setup.rules} rules"
@@ -177,7 +179,8 @@ def resigning(session: Session, margin: int) -> str:
 
 def resignation(session: Session) -> str:
     """The question to a person who is offered one."""
-    margin, name = session.state.offer, session.names[session.seat]
+    margin = session.state.offer
+    name = session.names[session.seat]
     return f"{name} offers to resign {MARGINS[margin]}, for {_worth(session, margin)}. Accept?"
 
 
@@ -185,7 +188,7 @@ def _worth(session: Session, margin: int) -> str:
     return plural(margin * (session.stake.cube if session.stake else 1), "point")
 
 
-def noun(setup: Setup) -> str:
+def noun(setup: GameSetup) -> str:
     return "match" if setup.to else "game"
 
 
@@ -207,7 +210,8 @@ def result(game: Game) -> str:
 
 def earnings(session: Session) -> str:
     """What a finished game did to the match, and to the record."""
-    points, match = session.state.score, ""
+    points = session.state.score
+    match = ""
     if session.setup.to and not session.is_finished:
         return f"Match to {session.setup.to}: {score(session.names, points)}."
     if session.setup.to and (winner := session.game.winner) is not None:
@@ -230,17 +234,21 @@ def _recorded(session: Session) -> str:
 def reviewer(session: Session) -> Callable[[], str]:
     """The slow job of reviewing the game that has just ended, even if another begins meanwhile."""
     course = copy.copy(session)
-    course.saved, course.games = session.saved.model_copy(deep=True), list(session.games)
+    course.saved = session.saved.model_copy(deep=True)
+    course.games = list(session.games)
     return lambda: _review(course)
 
 
 def _review(session: Session) -> str:
     """PR, luck and worst choices for each person."""
-    number, saved = len(session.games) - 1, session.saved
+    number = len(session.games) - 1
+    saved = session.saved
     verdict, report = history.review(session, number)
     lines = []
     for seat in session.people:
-        player, rival, tally = verdict.players[seat], verdict.players[1 - seat], report.tally(seat)
+        player = verdict.players[seat]
+        rival = verdict.players[1 - seat]
+        tally = report.tally(seat)
         mine = (each for each in reports.unaided(session, number, verdict) if each.seat == seat)
         worst = sorted((each for each in mine if severity(each.loss)), key=lambda each: -each.loss)
         lines += [
@@ -281,8 +289,11 @@ def finished_games(profile: str) -> dict[Path, str]:
 
 
 def _finished_game(entry: history.Entry) -> str:
-    seat, setup, tally = entry.seat, entry.setup, entry.tally
-    mine, theirs = entry.score[seat], entry.score[1 - seat]
+    seat = entry.seat
+    setup = entry.setup
+    tally = entry.tally
+    mine = entry.score[seat]
+    theirs = entry.score[1 - seat]
     outcome = "won" if mine > theirs else "lost"
     if setup.to and max(entry.score) < setup.to:
         outcome = "left at"

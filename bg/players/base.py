@@ -12,7 +12,7 @@ from bg.engine.position import Play, Position
 from bg.engine.rules import STANDARD, Rules, rules_named
 from bg.engine.stake import Stake
 from bg.errors import PlayerError
-from bg.evaluation.cube import CubeDecisions
+from bg.evaluation.cube.model import CubeDecisions
 from bg.evaluation.search import Search
 from bg.parallel.workers import Resident
 from bg.players import referee

@@ -14,7 +14,8 @@ from bg.players.turns import Answers, Offers, Turns
 _REASONABLE = Filter(6, 0.3)  # the plays that `easy` picks among
 _REASONABLE_IN_A_RACE = 2  # there almost every play is close, and most of them look silly
 # By how much `easy` may misjudge an equity. A double gets less, since it is weighed every turn.
-_DOUBLING_ERROR, _TAKING_ERROR = 0.15, 0.5
+_DOUBLING_ERROR = 0.15
+_TAKING_ERROR = 0.5
 
 
 class RandomPlayer(BatchPlayer):
@@ -35,7 +36,8 @@ class EasyPlayer(BatchPlayer):
     def choose(self, turns: Turns) -> Boards:
         turns.check()
         ranking = play_search(turns.rules, 0).rank(turns.boards, turns.rolls, stakes=turns.stakes)
-        (after, offsets), owners = ranking.plays, ranking.plays.owners
+        (after, offsets) = ranking.plays
+        owners = ranking.plays.owners
         order = ranking.order()
         best = order[offsets[:-1]]
         close = ranking.scores >= ranking.scores[best][owners] - _REASONABLE.within
@@ -61,7 +63,8 @@ class HeuristicPlayer(BatchPlayer):
     """The best play by the hand-written evaluation: `normal` at 0 plies and `expert` at 1."""
 
     def __init__(self, plies: int, name: str) -> None:
-        self.plies, self.name = plies, name
+        self.plies = plies
+        self.name = name
 
     def choose(self, turns: Turns) -> Boards:
         turns.check()

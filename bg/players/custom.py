@@ -23,7 +23,9 @@ class CustomPlayer(BatchPlayer):
     """Any object with a `play` method. Every answer is checked, whichever method gives it."""
 
     def __init__(self, bot: Any, name: str = "", origin: Origin | None = None) -> None:
-        self.bot, self.name, self._origin = bot, name or _name_of(bot), origin
+        self.bot = bot
+        self.name = name or _name_of(bot)
+        self._origin = origin
         if not _can_play(bot):
             raise InputError(f"{self} must define play(self, position, dice, rules)")
         self._player = bot if isinstance(bot, Player) else _Adopted(bot)
@@ -42,7 +44,8 @@ class CustomPlayer(BatchPlayer):
         dice: Dice | None = None,
         rules: Rules = STANDARD,
     ) -> bool:
-        decide, args = self._player.accepts_resignation, (position, margin, stake, dice, rules)
+        decide = self._player.accepts_resignation
+        args = (position, margin, stake, dice, rules)
         return referee.ask_whether(self, decide, args, lambda: f"in position {position.id}")
 
     def choose(self, turns: Turns) -> Boards:
@@ -70,10 +73,11 @@ class EvaluatorPlayer(SearchPlayer):
         self, theirs: Evaluator, plies: int = 0, name: str = "", origin: Origin | None = None
     ) -> None:
         super().__init__(plies, name or _name_of(theirs) + (f"@{plies}" if plies else ""))
-        self._theirs, self._origin = theirs, origin
+        self._theirs = theirs
+        self._origin = origin
 
     @property
-    def evaluator(self) -> outcomes.Evaluator:
+    def evaluator(self) -> outcomes.BoardEvaluator:
         return _Refereed(self._theirs, self.name)
 
     def _copy(self, plies: int, name: str) -> Self:
@@ -102,9 +106,10 @@ def load_custom(origin: Origin, plies: int | None, name: str) -> CustomPlayer | 
     return CustomPlayer(theirs, name, origin)
 
 
-class _Refereed(outcomes.Evaluator):
+class _Refereed(outcomes.BoardEvaluator):
     def __init__(self, theirs: Evaluator, name: str) -> None:
-        self._theirs, self._name = theirs, name
+        self._theirs = theirs
+        self._name = name
 
     def estimate(self, boards: Boards) -> outcomes.Outcomes:
         return referee.ask_outcomes(self._name, self._theirs.estimate, boards)

@@ -24,7 +24,11 @@ from bg.engine.moves import expand, step_sources, take_step, write_result
 from bg.players.base import BatchPlayer, Turns
 
 # What it likes, and by how much.
-_BORNE_OFF, _MADE_POINT, _OWN_BLOT, _OWN_ON_BAR, _ENEMY_BLOT = 10, 3, -2, -5, 1
+_BORNE_OFF = 10
+_MADE_POINT = 3
+_OWN_BLOT = -2
+_OWN_ON_BAR = -5
+_ENEMY_BLOT = 1
 _OFF_THE_BOARD = (_BORNE_OFF * (SLOTS == OFF) + _OWN_ON_BAR * (SLOTS == BAR)).astype(np.int16)
 _NO_STEP = -1000
 
@@ -66,10 +70,14 @@ def _choose(boards: Boards, rolls: Rolls, legal: Boards, offsets: Indices, chose
     for row in range(len(boards)):
         mine, theirs = load_sides(boards, row)
         blocked = mirrored(made_points(theirs))
-        first, second = widen(rolls[row, 0]), widen(rolls[row, 1])
-        high, low = max(first, second), min(first, second)
+        first = widen(rolls[row, 0])
+        second = widen(rolls[row, 1])
+        high = max(first, second)
+        low = min(first, second)
         for _ in range(4 if high == low else 2):
-            best, best_source, best_die = _NO_STEP, 0, 0
+            best = _NO_STEP
+            best_source = 0
+            best_die = 0
             for die, other in ((high, low), (low, high)):
                 sources = step_sources(mine, blocked, die)
                 while sources:
@@ -82,7 +90,9 @@ def _choose(boards: Boards, rolls: Rolls, legal: Boards, offsets: Indices, chose
                         step_sources(mine1, blocked, other)
                         or _is_listed(mine1, theirs1, legal, offsets[row], offsets[row + 1])
                     ):
-                        best, best_source, best_die = liking, source, die
+                        best = liking
+                        best_source = source
+                        best_die = die
             if best == _NO_STEP:
                 break
             mine, theirs = take_step(mine, theirs, best_source, best_die)

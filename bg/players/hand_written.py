@@ -7,20 +7,21 @@ from numpy.typing import NDArray
 
 from bg.engine.board import BAR, CHECKERS, HOME, OFF, Boards, in_contact
 from bg.engine.rules import Rules
-from bg.evaluation.bearoff import WithBearoff
+from bg.evaluation.endgame.bearoff import WithBearoff
 from bg.evaluation.heuristic import Heuristic
-from bg.evaluation.outcomes import OUTCOMES, Evaluator, Outcomes
+from bg.evaluation.outcomes import OUTCOMES, BoardEvaluator, Outcomes
 from bg.evaluation.search import Filter, Search
 from bg.players.turns import Answers, Offers
 
 _WORTH_A_LOOK = (Filter(10, 0.2), Filter(3, 0.05))  # the plays that go on to 1 ply, and to 2
 # These bring the evaluation's mean chances in line with the network's, over games of self-play.
-_CONFIDENCE_IN_CONTACT, _CONFIDENCE_IN_A_RACE = 0.8, 1.55  # factors of the log odds of winning
+_CONFIDENCE_IN_CONTACT = 0.8  # factors of the log odds of winning
+_CONFIDENCE_IN_A_RACE = 1.55
 _GAMMONS_IN_CONTACT = 0.68
 _HIGH_CUBE = 4
 
 
-class Calibrated(Evaluator):
+class Calibrated(BoardEvaluator):
     """The hand-written evaluation with chances that are right on average.
 
     A play needs only the order of its afterstates, but a cube decision needs their level.

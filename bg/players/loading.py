@@ -95,7 +95,8 @@ def _import(name: str) -> ModuleType:
 
 def _run_script(path: Path) -> ModuleType:
     """Under a name of its own, so that a bot in random.py does not replace `random`."""
-    name, loader = f"gammon_bot_{hashlib.sha256(bytes(path)).hexdigest()[:12]}", _ScriptLoader(path)
+    name = f"gammon_bot_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
+    loader = _ScriptLoader(path)
     spec = importlib.util.spec_from_loader(name, loader)
     assert spec
     _search_too(path.parent)

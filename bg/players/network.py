@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 from bg.engine.rules import Rules
-from bg.evaluation.outcomes import Evaluator
+from bg.evaluation.outcomes import BoardEvaluator
 from bg.evaluation.search import Filter, Search
 from bg.nn.model import Model
 from bg.players.search_player import SearchPlayer
@@ -15,7 +15,7 @@ class NetworkPlayer(SearchPlayer):
         self.model = model
 
     @property
-    def evaluator(self) -> Evaluator:
+    def evaluator(self) -> BoardEvaluator:
         return self.model.evaluator
 
     def _copy(self, plies: int, name: str) -> Self:

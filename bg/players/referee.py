@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from bg.engine.board import Boards
 from bg.engine.checks import board_fault, public_boards
-from bg.engine.ids import position_id
+from bg.engine.ids.gnubg import position_id
 from bg.engine.moves import Plays, expand
 from bg.engine.position import Play, Position
 from bg.engine.rules import UNFINISHED, margins

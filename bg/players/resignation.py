@@ -20,7 +20,8 @@ def is_worth_accepting(
     """The position, the stake and the equities here are those of the side that resigns."""
     if margin not in tuple(MARGIN_NAMES):
         raise InputError(f"a resignation's margin is 1, 2 or 3, not {quoted(margin)}")
-    boards, rules = unfinished(position).board[None], search.rules
+    boards = unfinished(position).board[None]
+    rules = search.rules
     stakes = None if stake is None else checked_stake(stake, rules).repeated(1)
     if dice is None:
         playing_on = search.equities(boards, stakes)[0]

@@ -8,8 +8,8 @@ from bg.engine.dice import Dice
 from bg.engine.position import Position
 from bg.engine.rules import STANDARD, Rules, rules_named
 from bg.engine.stake import Stake
-from bg.evaluation.cube import CubeDecision
-from bg.evaluation.outcomes import Evaluator, Floats, Outcomes, for_other_side
+from bg.evaluation.cube.model import CubeDecision
+from bg.evaluation.outcomes import BoardEvaluator, Floats, Outcomes, for_other_side
 from bg.evaluation.ranking import RankedPlay, rank_plays
 from bg.evaluation.search import MAX_PLIES, Filter, Search
 from bg.parallel.workers import checked_count
@@ -22,12 +22,13 @@ class SearchPlayer(BatchPlayer):
     """What `bg.load_network` returns. All its answers look `plies` rolls ahead."""
 
     def __init__(self, plies: int, name: str) -> None:
-        self.plies, self.name = plies, name
+        self.plies = plies
+        self.name = name
         self._searches: dict[Rules, Search] = {}
 
     @property
     @abstractmethod
-    def evaluator(self) -> Evaluator:
+    def evaluator(self) -> BoardEvaluator:
         """Its estimates with no look-ahead."""
 
     def at_depth(self, plies: int) -> Self:
@@ -100,10 +101,8 @@ class SearchPlayer(BatchPlayer):
             >>> answer.doubles, answer.takes
             (False, True)
         """
-        boards, stakes = (
-            unfinished(position).board[None],
-            Stake.at(cube, away, crawford).repeated(1),
-        )
+        boards = unfinished(position).board[None]
+        stakes = Stake.at(cube, away, crawford).repeated(1)
         return self.search(STANDARD).cube_decisions(boards, stakes).row(0)
 
     def search(self, rules: Rules, first_pass: Filter | None = None) -> Search:

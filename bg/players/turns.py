@@ -10,7 +10,7 @@ from bg.engine.batch import check_cube_rules
 from bg.engine.board import SIDE_SIZE, Boards
 from bg.engine.checks import board_fault, first_fault
 from bg.engine.dice import Dice, Keys, Rolls
-from bg.engine.ids import position_id
+from bg.engine.ids.gnubg import position_id
 from bg.engine.position import Play, Position
 from bg.engine.rules import STANDARD, Rules
 from bg.engine.stake import STAKE, Stake, Stakes
@@ -46,7 +46,8 @@ class Turns(NamedTuple):
     def play(self, row: int, after: Boards) -> Play:
         """A row's turn, with its board in `after` as the result."""
         first, second = self.rolls[row].tolist()
-        before, result = Position.from_board(self.boards[row]), Position.from_board(after[row])
+        before = Position.from_board(self.boards[row])
+        result = Position.from_board(after[row])
         return Play(before, (first, second), result, self.rules)
 
     def describe(self, row: int) -> str:

@@ -26,7 +26,8 @@ class AecEnv(AECEnv[str, Observation, Any]):  # type: ignore[misc]
 
     def __init__(self, rules: str | Rules, inputs: str, render_mode: str | None) -> None:
         super().__init__()
-        self._game, self.render_mode = StepwiseGame(rules, inputs, render_mode), render_mode
+        self._game = StepwiseGame(rules, inputs, render_mode)
+        self.render_mode = render_mode
         self._random = np.random.default_rng()
         self.possible_agents = list(AGENTS)
         shape = (self._game.observation_size,)

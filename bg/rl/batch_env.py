@@ -63,13 +63,15 @@ class BatchEnv:
 
     def __init__(self, games: int, rules: str | Rules = STANDARD, seed: int | None = None) -> None:
         self.games = checked_count(games, "games", MAX_GAMES)
-        self.rules, self.seed = rules_named(rules), checked_seed(seed)
+        self.rules = rules_named(rules)
+        self.seed = checked_seed(seed)
         self._started = 0
 
     def reset(self, seed: int | None = None) -> Choices:
         """New games in every row. With no seed, they have dice that no earlier game had."""
         if seed is not None:
-            self.seed, self._started = checked_seed(seed), 0
+            self.seed = checked_seed(seed)
+            self._started = 0
         return self._offer(self._new_games(self.games))
 
     def step(self, plays: ArrayLike) -> tuple[Choices, NDArray[np.float32], NDArray[np.bool_]]:
@@ -82,7 +84,8 @@ class BatchEnv:
         rows = self._rows(plays)
         # The caller has seen this memory, and torch writes even to an array that is read-only.
         games = self._games.play(checked_boards(self._after.take(rows, axis=0)[..., :PUBLIC_SIDE]))
-        rewards, ended = games.points.astype(np.float32), games.over
+        rewards = games.points.astype(np.float32)
+        ended = games.over
         if len(finished := np.flatnonzero(ended)):
             games = games.put(finished, self._new_games(len(finished)))
         return self._offer(games), rewards, ended
@@ -97,7 +100,8 @@ class BatchEnv:
         self._after, self._offsets = expand(games.boards, games.rolls, self.rules)
         afterstates = self._after[..., :PUBLIC_SIDE]  # a copy would take longer than making them
         afterstates.flags.writeable = False
-        boards, seats = public_boards(games.boards), games.seat.copy()
+        boards = public_boards(games.boards)
+        seats = games.seat.copy()
         return Choices(boards, games.rolls.copy(), seats, afterstates, self._offsets.copy())
 
     def _rows(self, given: ArrayLike) -> Indices:

@@ -31,7 +31,8 @@ Arrays: TypeAlias = dict[str, NDArray[Any]]
 
 FORMAT_VERSION = 1
 # A batch's size changes no result. Short ones keep the bar lively and lose little to Ctrl-C.
-_BATCH_SECONDS, _LARGEST_BATCH = 1.0, 512
+_BATCH_SECONDS = 1.0
+_LARGEST_BATCH = 512
 
 
 class Dataset(NamedTuple):
@@ -74,7 +75,9 @@ def write_dataset(
     >>> bg.rl.write_dataset("net", 10, "games.npz").games
     10
     """
-    games, seed, rules = checked_games(games), checked_seed(seed), rules_named(rules)
+    games = checked_games(games)
+    seed = checked_seed(seed)
+    rules = rules_named(rules)
     path = checked_output(path, DATASET)
     if on_progress is not None and not callable(on_progress):
         raise InputError(f"on_progress must be a function, not {quoted(on_progress)}")
@@ -89,7 +92,8 @@ def write_dataset(
         try:
             for arrays in _batches(player, rules, seed, games, pool):
                 spool.append(arrays)
-                played, turns = int(arrays["game"][-1]) + 1, done.turns + len(arrays["game"])
+                played = int(arrays["game"][-1]) + 1
+                turns = done.turns + len(arrays["game"])
                 done = done._replace(games=played, turns=turns, arrays=tuple(arrays))
                 if on_progress:
                     on_progress(done)

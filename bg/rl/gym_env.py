@@ -41,8 +41,10 @@ class GymEnv(gymnasium.Env[Observation, Any]):
         inputs: str = "raw",
         render_mode: str | None = None,
     ) -> None:
-        self._game, self.render_mode = StepwiseGame(rules, inputs, render_mode), render_mode
-        self._opponent, self._owns_opponent = load_player(opponent), not hasattr(opponent, "play")
+        self._game = StepwiseGame(rules, inputs, render_mode)
+        self.render_mode = render_mode
+        self._opponent = load_player(opponent)
+        self._owns_opponent = not hasattr(opponent, "play")
         self._forfeited = False
         self.action_space = spaces.Discrete(ACTIONS)
         shape = (self._game.observation_size,)

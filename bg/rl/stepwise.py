@@ -52,9 +52,11 @@ class StepwiseGame:
             raise InputError(f"unknown inputs {quoted(inputs)}: choose {' or '.join(ENCODINGS)}")
         if not isinstance(render_mode, str | None) or render_mode not in (None, *RENDER_MODES):
             raise InputError(f"unknown render_mode {quoted(render_mode)}: choose ansi or human")
-        self.rules, self._encoding = rules_named(rules), ENCODINGS[inputs]
+        self.rules = rules_named(rules)
+        self._encoding = ENCODINGS[inputs]
         self.observation_size = self._encoding.size + FACES
-        self._scales, self._render_mode = self._encoding.scales, render_mode
+        self._scales = self._encoding.scales
+        self._render_mode = render_mode
         self._state: GameState | None = None
         self._options: dict[int, Turn] = {}  # where each legal action leads
 
@@ -85,7 +87,8 @@ class StepwiseGame:
         except (KeyError, TypeError):
             raise IllegalPlayError(self._refusal(action)) from None
         if options := _steps(turn, self.rules):
-            self._turn, self._options = turn, options
+            self._turn = turn
+            self._options = options
         else:
             self._begin(GameState(state.batch.play(turned(turn.board[None]))))
 
@@ -141,10 +144,12 @@ class StepwiseGame:
         return seat == self.state.seat and bool(self._options)
 
     def _begin(self, state: GameState, dice: Dice | None = None) -> None:
-        board, dice = state.batch.boards[0], dice or state.dice
+        board = state.batch.boards[0]
+        dice = dice or state.dice
         self._state = state
         if dice is None:  # the game is over
-            self._turn, self._options = Turn(board, (), (), frozenset()), {}
+            self._turn = Turn(board, (), (), frozenset())
+            self._options = {}
         else:
             self._turn = Turn.begin(board, dice, self.rules)
             self._options = _steps(self._turn, self.rules) or {PASS: self._turn}
@@ -158,7 +163,8 @@ class StepwiseGame:
             return f"an action is a whole number from 0 to {PASS}, not {quoted(action)}"
         if number == PASS:
             return f"action {PASS} is a pass, and there is a legal move"
-        source, die = number // FACES + 1, number % FACES + 1
+        source = number // FACES + 1
+        die = number % FACES + 1
         reason = f"there is no {die} to play"
         if die in self._turn.dice_left:
             reason = self._turn.why_not(source, max(source - die, OFF))
@@ -176,7 +182,8 @@ def _steps(turn: Turn, rules: Rules) -> dict[int, Turn]:
 def _set_up(options: Mapping[str, Any]) -> tuple[Position | None, Dice | None]:
     if not isinstance(options, Mapping):
         raise InputError(f"options must be a dict, not {quoted(options)}")
-    position, dice = options.get("position"), None
+    position = options.get("position")
+    dice = None
     if isinstance(position, str):
         position, dice = read_position(position)
     if position is not None and not isinstance(position, Position):

@@ -18,12 +18,14 @@ from rich.style import Style
 from bg.engine.position import Play
 from bg.play import coach, lobby, steps
 from bg.play.session import Session
-from bg.play.settings import Settings
-from bg.tui.app import GammonApp
+from bg.play.settings import PlaySettings
+from bg.tui.screen.app import GammonApp
 
 SIZE = 116, 34
-SEED, TURNS = 15, 9
-CELL_WIDTH, CELL_HEIGHT = 8, 16
+SEED = 15
+TURNS = 9
+CELL_WIDTH = 8
+CELL_HEIGHT = 16
 # Each block character as (left, top, width, height), in eighths of a cell.
 BLOCKS = {letter: (0, 0, n, 8) for n, letter in enumerate("▏▎▍▌▋▊▉█", 1)}
 BLOCKS |= {letter: (0, 8 - n, 8, n) for n, letter in enumerate("▁▂▃▄▅▆▇", 1)}
@@ -38,7 +40,9 @@ LOOKS = {
 
 def svg(rows: Iterable[Iterable[Segment]], ink: str = "#dddddd", paper: str = "#000000") -> str:
     shapes: dict[tuple[bool, str], str] = {}  # one path a colour, the backgrounds first
-    texts, width, y = [], 0, 0
+    texts = []
+    width = 0
+    y = 0
     for row in rows:
         x = 0
         for text, style, _ in row:
@@ -67,7 +71,8 @@ def svg(rows: Iterable[Iterable[Segment]], ink: str = "#dddddd", paper: str = "#
                     f'<text x="{" ".join(map(str, letters))}" y="{y + 12}" fill="{front}"{look}>'
                     f"{escape(''.join(letters.values()))}</text>"
                 )
-        width, y = max(width, x), y + CELL_HEIGHT
+        width = max(width, x)
+        y = y + CELL_HEIGHT
     paths = [f'<path fill="{fill}" d="{boxes}"/>' for (_, fill), boxes in sorted(shapes.items())]
     start = (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {y}" width="{width}"'
@@ -87,7 +92,7 @@ async def screenshot() -> str:
     while len(session.game.moves) < TURNS or not session.awaits_person:
         session.make(ranked(session)[0] if session.awaits_person else session.automatic_choice())
     app = GammonApp(
-        session.setup, Settings(tutor=True, chances=True, theme="dark"), session, pace=0
+        session.setup, PlaySettings(tutor=True, chances=True, theme="dark"), session, pace=0
     )
     async with app.run_test(size=SIZE) as pilot:
         await pilot.press(*str(ranked(session)[-1]), "enter")

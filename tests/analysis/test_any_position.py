@@ -8,7 +8,7 @@ import random
 import pytest
 
 import bg
-from bg.analysis.hint_report import hint_json
+from bg.analysis.hints.report import hint_json
 from tests.helpers import position
 
 CASES = int(os.environ.get("GAMMON_FUZZ_CASES", 8))
@@ -37,7 +37,8 @@ def scattered(rng):
 @pytest.mark.parametrize("seed", range(CASES))
 def test_every_answer_is_finite_and_plain(judge, seed):
     rng = random.Random(seed)
-    where, dice = scattered(rng), (rng.randint(1, 6), rng.randint(1, 6))
+    where = scattered(rng)
+    dice = (rng.randint(1, 6), rng.randint(1, 6))
     options = {"network": judge.at_depth(0), "cube": rng.choice(STAKES)}
     if not options["cube"]:
         options["rules"] = rng.choice([bg.STANDARD, bg.CASUAL])

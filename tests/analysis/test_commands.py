@@ -5,10 +5,10 @@ import pytest
 from rich.cells import cell_len
 
 from bg import cli
-from bg.analysis import many_files
+from bg.analysis.review import many_files
 from bg.engine.position import Position
 from bg.engine.stake import Stake
-from bg.formats.mat_writer import mat_text
+from bg.formats.mat.writer import mat_text
 from tests.formats.samples import FIRST_ROW_LINE, ROWS, mat, random_match
 from tests.helpers import position
 

@@ -1,7 +1,7 @@
 import pytest
 
 import bg
-from bg.analysis.api import hint
+from bg.analysis.hints.api import hint
 from bg.engine.position import Position
 from bg.engine.rules import CASUAL, STANDARD
 from bg.errors import IllegalPlayError, PositionError
@@ -25,7 +25,8 @@ def test_every_legal_play_is_ranked_from_the_movers_side(model, plies):
 
 
 def test_an_included_play_is_judged_at_full_depth(model):
-    search, poor = model.search(STANDARD, 2), START.parse_play("6/3 6/5", (3, 1))
+    search = model.search(STANDARD, 2)
+    poor = START.parse_play("6/3 6/5", (3, 1))
     for include, deep in ((None, False), (poor, True)):
         (judged,) = (e for e in rank_plays(search, START, (3, 1), include) if e.play == poor)
         assert (judged.plies == 2) == deep

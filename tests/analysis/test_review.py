@@ -1,10 +1,11 @@
 import pytest
 
-from bg.analysis import api, review
+from bg.analysis import api
 from bg.analysis.decisions import Acted, CubeChoice, judge_cubes
 from bg.analysis.kinds import kind_of
 from bg.analysis.rating import Tally, grade, severity
-from bg.analysis.review import review_game, review_games
+from bg.analysis.review import game as review
+from bg.analysis.review.game import review_game, review_games
 from bg.engine.game import CubeAction, Game, Move
 from bg.engine.position import Position
 from bg.engine.rules import CASUAL, STANDARD
@@ -20,7 +21,8 @@ NAMES = ("Ann", "Bob")
 
 @pytest.mark.parametrize(("rules", "plies"), [(STANDARD, 0), (STANDARD, 1), (CASUAL, 1)])
 def test_a_review_agrees_with_a_hint_for_each_turn(model, rules, plies):
-    game, search = random_game(5, rules=rules), model.search(rules, plies)
+    game = random_game(5, rules=rules)
+    search = model.search(rules, plies)
     for seat, player in enumerate(review_game(game, NetworkPlayer(model, plies)).players):
         losses = {}
         for index, (mover, play) in enumerate(game.moves):
@@ -36,7 +38,8 @@ def test_a_review_agrees_with_a_hint_for_each_turn(model, rules, plies):
 
 
 def test_the_best_plays_have_no_error(model):
-    search, game = model.search(STANDARD, 1), Game(NAMES)
+    search = model.search(STANDARD, 1)
+    game = Game(NAMES)
     for seat, play in sample_game().moves:
         game.moves.append(Move(seat, rank_plays(search, game.position, play.dice)[0].play))
     assert [(p.error, p.worst) for p in review_game(game, NetworkPlayer(model, 1)).players] == [
@@ -100,11 +103,19 @@ def test_a_review_lists_every_decision_and_sums_them_by_kind():
 
 def test_grades_and_severities():
     assert [grade(pr) for pr in (0, 2.5, 7.4, 12.5, 20, 99)] == [
-        "world champion", "world class", "expert", "intermediate", "casual player", "beginner",
-    ]  # fmt: skip
+        "world champion",
+        "world class",
+        "expert",
+        "intermediate",
+        "casual player",
+        "beginner",
+    ]
     assert [severity(loss) for loss in (0, 0.01, 0.04, 0.08)] == [
-        "", "inaccuracy", "error", "blunder",
-    ]  # fmt: skip
+        "",
+        "inaccuracy",
+        "error",
+        "blunder",
+    ]
     assert Tally().grade is None
 
 
@@ -132,7 +143,8 @@ def test_kinds_of_position(kind, mine, theirs):
 
 
 # With one roll left, these win 19 and 31 times in 36.
-CLOSE, CASH = position({5: 1, 2: 1}, {1: 1}), position({5: 1}, {1: 1})
+CLOSE = position({5: 1, 2: 1}, {1: 1})
+CASH = position({5: 1}, {1: 1})
 
 
 @pytest.mark.parametrize(
@@ -155,7 +167,8 @@ def test_cube_errors_of_the_last_roll_are_exact(judge, where, action, better, lo
 
 
 def test_the_cube_is_judged_for_the_side_that_chose(judge):
-    stake, play = Stake(2, owner=1), CASH.legal_plays((6, 5))[0]
+    stake = Stake(2, owner=1)
+    play = CASH.legal_plays((6, 5))[0]
     seen = stake.turned()
     actions = [
         CubeAction(1, Action.DOUBLE, 0, CASH, seen),

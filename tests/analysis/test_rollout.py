@@ -9,7 +9,7 @@ from bg.analysis.rollout import Roller
 from bg.engine.position import Position
 from bg.engine.rules import STANDARD
 from bg.errors import InputError
-from bg.evaluation.outcomes import LOSE, WIN, Evaluator
+from bg.evaluation.outcomes import LOSE, WIN, BoardEvaluator
 from bg.evaluation.search import Search
 from bg.parallel.workers import Workers
 from bg.players.base import Player
@@ -43,7 +43,7 @@ def perfect_play(position, dice):
     return max(position.legal_plays(dice), key=worth)
 
 
-class Crank(Evaluator):
+class Crank(BoardEvaluator):
     """Thinks that an even pip count wins."""
 
     def estimate(self, boards):
@@ -79,8 +79,10 @@ def test_a_rollout_corrects_a_judge_that_only_guesses(model):
 
 def test_intervals_cover_the_exact_value_even_with_a_useless_judge():
     start, dice = BEAROFFS[0]
-    plays, judge = start.legal_plays(dice)[:2], Search(Crank(), STANDARD)
-    equities, losses = [], []
+    plays = start.legal_plays(dice)[:2]
+    judge = Search(Crank(), STANDARD)
+    equities = []
+    losses = []
     for seed in range(100):
         best, other = rolled(plays, Perfect(), judge, 64, seed).plays
         equities += [e.equity_ci95[0] <= worth(e.play) <= e.equity_ci95[1] for e in (best, other)]
@@ -136,7 +138,8 @@ def test_cubeful_rollouts_agree_with_bearoffs_solved_with_the_cube(stake, owner)
 
 def test_a_rollout_at_a_score_is_in_the_same_equity_as_a_hint():
     # One roll decides, so the search is exact. The leader of 2-away 4-away gains less by doubling.
-    where, stake = position({5: 1, 2: 1}, {1: 1}), bg.Stake.at(away=(2, 4))
+    where = position({5: 1, 2: 1}, {1: 1})
+    stake = bg.Stake.at(away=(2, 4))
     exact = api.hint(where, cube=stake, network="net@1").cube
     rolled = api.rollout(where, cube=stake, games=8, seed=1, workers=1).equities
     assert exact.no_double == pytest.approx(2 / 36, abs=1e-5)

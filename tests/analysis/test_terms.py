@@ -6,12 +6,13 @@ import pytest
 
 import bg
 from bg.engine.game import CubeAction, Game, Move
-from bg.engine.ids import whole_id, xgid
+from bg.engine.ids.any_id import whole_id
+from bg.engine.ids.xgid import xgid
 from bg.engine.stake import Stake
 from bg.engine.step import Action
-from bg.formats.mat_writer import mat_text
+from bg.formats.mat.writer import mat_text
 from bg.nn.model import shipped_model_path
-from bg.play.replay import Replay, remark
+from bg.play.study.replay import Replay, remark
 from tests.formats.samples import random_match
 from tests.helpers import position
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from bg.analysis import tutor
 from bg.analysis.decisions import Acted, Decision, Made, judge_cubes, judge_plays
-from bg.analysis.outlook import Appraiser, Outlook
-from bg.analysis.review import review_game
-from bg.analysis.roll_reasons import Shots
+from bg.analysis.review.game import review_game
+from bg.analysis.tutor import remarks
+from bg.analysis.tutor.outlook import Appraiser, Outlook
+from bg.analysis.tutor.roll_reasons import Shots
 from bg.engine.position import Position
 from bg.engine.rules import CASUAL, STANDARD
 from bg.engine.shots import shots
@@ -20,7 +20,7 @@ START = Position.start()
 def remark(judge, where, dice, text):
     where = Position.from_id(where) if isinstance(where, str) else where
     (decision,) = judge_plays(judge.search(STANDARD), [Made(where.parse_play(text, dice))])
-    return tutor.explain(decision, judge)
+    return remarks.explain(decision, judge)
 
 
 @pytest.mark.parametrize(
@@ -60,8 +60,8 @@ def test_the_blot_next_turn_is_counted_by_its_rolls(judge):
 @pytest.mark.parametrize("rules", [STANDARD, CASUAL])
 def test_remarks_on_a_random_game_are_short_and_seldom_vague(judge, rules):
     mistakes = review_game(random_game(3, rules=rules), judge).mistakes[-15:]
-    remarks = [tutor.explain(mistake, judge) for mistake in mistakes]
-    assert len(remarks) == 15 and sum(tutor.VAGUE in text for text in remarks) <= 1
+    remarks = [remarks.explain(mistake, judge) for mistake in mistakes]
+    assert len(remarks) == 15 and sum(remarks.VAGUE in text for text in remarks) <= 1
     assert all(text.isascii() and len(text) < 280 for text in remarks)
 
 
@@ -83,7 +83,7 @@ def test_the_tutor_quotes_the_chance_that_cost_the_most(judge, rules, worse, odd
         RankedPlay(best, np.array([0.2, 0.1, 0.1, 0.2, 0.3, 0.1]), 0, 0, 1),
         spread=0.2,
     )
-    assert tutor.explain(decision, judge).endswith(f"{odds}.")
+    assert remarks.explain(decision, judge).endswith(f"{odds}.")
 
 
 @pytest.mark.parametrize(
@@ -99,10 +99,10 @@ def test_the_tutor_quotes_the_chance_that_cost_the_most(judge, rules, worse, odd
 )
 def test_the_tutor_explains_cube_actions(judge, checkers, action, words):
     acted = Acted(action, position(checkers, {1: 1}), Stake())
-    assert words in tutor.explain(judge_cubes(judge.search(STANDARD), [acted])[0], judge)
+    assert words in remarks.explain(judge_cubes(judge.search(STANDARD), [acted])[0], judge)
 
 
 def test_at_double_match_point_the_tutor_speaks_only_of_winning(judge):
     plays = [Made(play, Stake.at(away=(1, 1))) for _, play in random_game(3).moves[20:26]]
     for decision in judge_plays(judge.search(STANDARD), plays):
-        assert "gammon" not in tutor.explain(decision, judge)
+        assert "gammon" not in remarks.explain(decision, judge)

@@ -105,7 +105,8 @@ def test_workers_and_batch_sizes_change_nothing(monkeypatch):
 def test_luck_in_a_last_roll_is_worth_what_is_at_stake(bad_judge, stake, worth):
     """A checker on the 6-point comes off with 27 throws, and the opponent never misses."""
     position = bg.Position.from_checkers([0] * 5 + [1] + [0] * 19, [1] + [0] * 24)
-    boards, throws = np.array([position.board] * 2), np.array([(6, 1), (2, 1)], np.int8)
+    boards = np.array([position.board] * 2)
+    throws = np.array([(6, 1), (2, 1)], np.int8)
     luck = result_luck(
         judge_search(bad_judge, bg.STANDARD), boards, throws, False, stake.repeated(2)
     )
@@ -114,7 +115,8 @@ def test_luck_in_a_last_roll_is_worth_what_is_at_stake(bad_judge, stake, worth):
 
 def test_a_good_judge_narrows_the_interval_for_matches():
     result = bg.play_match("net", "normal", 20, seed=1, to=2, luck=True)
-    raw, adjusted = result.raw_match_wins, result.adjusted_match_wins
+    raw = result.raw_match_wins
+    adjusted = result.adjusted_match_wins
     assert adjusted.error < raw.error and abs(adjusted.mean - raw.mean) < 3 * raw.error
     assert match_json(result)["match_win_rate"] == adjusted.mean
 

@@ -25,7 +25,8 @@ def test_even_a_bad_judges_luck_is_zero_over_the_36_throws(bad_judge, rules):
 
 
 def test_the_opening_roll_has_its_own_distribution(bad_judge):
-    search, throws = judge_search(bad_judge, bg.STANDARD), THROWS[THROWS[:, 0] != THROWS[:, 1]]
+    search = judge_search(bad_judge, bg.STANDARD)
+    throws = THROWS[THROWS[:, 0] != THROWS[:, 1]]
     assert abs(luck_of(search, START, throws, opening=True).mean()) < 1e-6
     assert abs(luck_of(search, START, throws, opening=False).mean()) > 1e-3
 

@@ -166,7 +166,8 @@ def test_numpy_integers_are_counts():
 
 
 def test_a_slow_bot_is_stopped_in_the_middle_of_its_batch():
-    stop, turns = threading.Event(), []
+    stop = threading.Event()
+    turns = []
 
     class Slow:
         def play(self, position, dice):

@@ -9,7 +9,7 @@ import time
 import pytest
 
 import bg
-from bg.formats.mat_writer import mat_text
+from bg.formats.mat.writer import mat_text
 from bg.parallel.workers import Workers
 
 OLD_MATCH = b" 0 point match\n\n Game 1\n precious : 0                    other : 0\n"
@@ -31,7 +31,8 @@ def test_json_is_the_librarys_result(gammon, games):
 
 def test_the_adjusted_figure_stands_beside_the_raw_one(gammon):
     args = "match", "easy", "random", "--games", 4, "--seed", 1
-    judged, plain = gammon(*args, "--luck", "--json").json, gammon(*args, "--json").json
+    judged = gammon(*args, "--luck", "--json").json
+    plain = gammon(*args, "--json").json
     assert (judged["judge"], plain["judge"]) == ("net", None)
     assert judged["raw"] == {key: plain[key] for key in ("points_per_game", "ci95")}
     text = gammon(*args, "--luck").out
@@ -136,7 +137,7 @@ def test_a_bot_may_play_a_match_of_its_own(gammon, bots):
     assert gammon("match", f"{bots}:Nested", "random", "--games", 2, "--workers", 2).status == 0
 
 
-@pytest.mark.parametrize("broken", ["bg.formats.mat_writer.MatWriter.write", "os.fsync"])
+@pytest.mark.parametrize("broken", ["bg.formats.mat.writer.MatWriter.write", "os.fsync"])
 def test_a_failed_save_costs_neither_the_result_nor_the_old_file(
     gammon, tmp_path, monkeypatch, broken
 ):

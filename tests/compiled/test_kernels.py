@@ -73,9 +73,9 @@ def test_the_cache_key_follows_imports_however_they_are_spelled(project, spellin
     "name", ["numba.__version__", "numba.config.CPU_NAME", "numba.config.CPU_FEATURES"]
 )
 def test_the_cache_key_names_the_compiler_and_the_cpu(name, monkeypatch):
-    before = fingerprint.fingerprint("bg.evaluation.bearoff")
+    before = fingerprint.fingerprint("bg.evaluation.endgame.bearoff")
     monkeypatch.setattr(name, "another")
-    assert fingerprint.fingerprint("bg.evaluation.bearoff") != before
+    assert fingerprint.fingerprint("bg.evaluation.endgame.bearoff") != before
 
 
 @pytest.mark.parametrize("portable", [False, True])
@@ -88,6 +88,7 @@ def test_blend_is_exact_by_x86s_instruction_and_without_it(portable, monkeypatch
         store(result, 0, blend(load(rows, 0, 64), load(rows, 64, 64), load(factors, 0, 2)))
 
     rows = np.random.default_rng(1).integers(-32_000, 32_000, (2, 64), np.int16)
-    factors, result = np.array([31_000, -700], np.int16), np.empty(64, np.int32)
+    factors = np.array([31_000, -700], np.int16)
+    result = np.empty(64, np.int32)
     blended(rows, factors, result)
     assert (result == (factors.astype(int) @ rows)[blend_order(64)]).all()

@@ -22,7 +22,8 @@ def random_position(seed):
     """Far stranger than real games, with bars, primes and contact in the bear-off all common."""
     rng = random.Random(seed)
     while True:
-        mine, theirs = {}, {}
+        mine = {}
+        theirs = {}
         reach = rng.choice([3, 6, 6, 7, 9, 13, 24, 24, 24])
         for _ in range(rng.randint(1, 7)):
             point = rng.randint(1, rng.choice([reach, 24]))

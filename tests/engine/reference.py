@@ -18,7 +18,8 @@ def steps(state, die):
             continue
         if target < 0 and source != rearmost:
             continue
-        new_mine, new_theirs = list(mine), list(theirs)
+        new_mine = list(mine)
+        new_theirs = list(theirs)
         new_mine[source] -= 1
         new_mine[max(target, 0)] += 1
         if target >= 1 and theirs[25 - target] == 1:

@@ -34,7 +34,8 @@ def test_what_is_no_batch_is_refused(boards):
 
 
 def test_damaged_boards_are_judged_as_typed_ones_are():
-    random, verdicts = np.random.default_rng(1), set()
+    random = np.random.default_rng(1)
+    verdicts = set()
     for _ in range(1000):
         board = START.copy()
         for side, target in random.integers(0, (2, 28), (random.integers(1, 4), 2)):

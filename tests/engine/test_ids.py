@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bg import Position
-from bg.engine.ids import match_id, xgid
+from bg.engine.ids.gnubg import match_id
+from bg.engine.ids.xgid import xgid
 from bg.engine.position import read_position, read_stake
 from bg.engine.stake import Stake
 from bg.errors import PositionError
@@ -207,12 +208,14 @@ def test_any_text_is_read_or_refused(text):
 
 
 def test_damaged_ids_are_read_or_refused():
-    rng, accepted = random.Random(1), []
+    rng = random.Random(1)
+    accepted = []
     for _ in range(4000):
         ogid = f"{LOPSIDED_OGID}:B1N:21:W::4:2:9:0"
         text = rng.choice([LOPSIDED_ID, f"{LOPSIDED_ID}:{MATCH_ID}", LOPSIDED.xgid, ogid])
         for _ in range(rng.randint(1, 3)):
-            at, new = rng.randrange(len(text)), rng.choice([*"AOPaop/+-:=019 \0\u0663\u674e", ""])
+            at = rng.randrange(len(text))
+            new = rng.choice([*"AOPaop/+-:=019 \0\u0663\u674e", ""])
             text = text[:at] + new + text[at + rng.choice([0, 1, 1, 1]) :]
         accepted.append(read_or_refuse(text))
     assert 100 < sum(accepted) < 3900
@@ -223,7 +226,8 @@ def test_every_row_of_the_reference_data(shared_data):
         rows = [json.loads(line) for line in lines]
     assert rows
     for row in rows:
-        expected, dice = Position.from_checkers(row["on_roll"], row["other"]), tuple(row["dice"])
+        expected = Position.from_checkers(row["on_roll"], row["other"])
+        dice = tuple(row["dice"])
         assert expected.id == row["position_id"]
         for text in (f"{row['position_id']}:{row['match_id']}", row["xgid"]):
             found, rolled = read_position(text)

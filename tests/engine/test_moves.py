@@ -90,6 +90,7 @@ def test_every_row_of_the_reference_data(shared_data):
 
 def test_a_random_afterstate_is_the_one_that_its_stream_names():
     boards, rolls = played_turns()
-    keys, (after, offsets) = game_keys(1, range(len(boards))), expand(boards, rolls, STANDARD)
+    keys = game_keys(1, range(len(boards)))
+    (after, offsets) = expand(boards, rolls, STANDARD)
     picks = ((draws(keys, 0) >> np.uint64(11)) * 2.0**-53 * np.diff(offsets)).astype(int)
     assert (random_afterstates(boards, rolls, STANDARD, keys) == after[offsets[:-1] + picks]).all()

@@ -21,28 +21,60 @@ PLAY_ERRORS = (MalformedPlayError, IllegalPlayError, AmbiguousPlayError)
 
 # A position, the dice, the play as we write it, and other ways to type it.
 SPELLINGS = [
-    (START, (3, 1), "8/5 6/5", [
-        "6/5 8/5", "8-5 6-5", "8 5 6 5", "8/5, 6/5", "8/5,6/5", "31: 8/5 6/5", "1-3: 8/5 6/5",
-        "  8 / 5\t6 / 5\r\n", "8->5 6->5", "8\u20135 6\u20135", "\uff18/\uff15 6/5", "8/5 6/5.",
-        "\ufeff8/5 6/5", "'8/5 6/5'",
-    ]),
+    (
+        START,
+        (3, 1),
+        "8/5 6/5",
+        [
+            "6/5 8/5",
+            "8-5 6-5",
+            "8 5 6 5",
+            "8/5, 6/5",
+            "8/5,6/5",
+            "31: 8/5 6/5",
+            "1-3: 8/5 6/5",
+            "  8 / 5\t6 / 5\r\n",
+            "8->5 6->5",
+            "8\u20135 6\u20135",
+            "\uff18/\uff15 6/5",
+            "8/5 6/5.",
+            "\ufeff8/5 6/5",
+            "'8/5 6/5'",
+        ],
+    ),
     (START, (6, 5), "24/13", ["24/18/13", "24/18 18/13", "18/13 24/18", "24 13", "24-18-13"]),
     (START, (3, 3), "13/7(2)", ["13/7x2", "13/7 X2", "13/7 (2)", "13/7 13/7", "13/10(2) 10/7(2)"]),
     (START, (2, 2), "6/4(4)", ["6/4x4", "6/4(3) 6/4", "6 4 6 4 6 4 6 4"]),
-    (ON_THE_BAR, (3, 1), "bar/22 13/12", [
-        "BAR/22 13/12", "b/22 13/12", "13/12 25/22", "bar 22 13 12",
-    ]),
+    (
+        ON_THE_BAR,
+        (3, 1),
+        "bar/22 13/12",
+        [
+            "BAR/22 13/12",
+            "b/22 13/12",
+            "13/12 25/22",
+            "bar 22 13 12",
+        ],
+    ),
     (BEARING_OFF, (6, 5), "6/off 5/off", ["6/o 5/o", "6/0 5/0", "6/OFF 5/Off", "6 off 5 off"]),
     (BLOT_ON_18, (6, 5), "24/18*/13", ["24/18/13", "24/18* 18/13", "24/13*"]),
     (BLOT_ON_18, (6, 5), "24/13", ["24/19/13", "24-13"]),
-    (BLOT_ON_18, (6, 6), "24/18*/12 24/12", [
-        "24/12(2)", "24/18*(2) 18/12(2)", "24/18(2)* 18/12(2)", "24/18*/12(2)",
-    ]),
+    (
+        BLOT_ON_18,
+        (6, 6),
+        "24/18*/12 24/12",
+        [
+            "24/12(2)",
+            "24/18*(2) 18/12(2)",
+            "24/18(2)* 18/12(2)",
+            "24/18*/12(2)",
+        ],
+    ),
     (position({24: 1}, {18: 1, 19: 2}), (6, 5), "24/18*/13", ["24/13", "24/13*"]),
     (position({24: 1}, {18: 1, 13: 1}), (6, 5), "24/13*", ["24/13"]),
     (BLOTS_BOTH_WAYS, (6, 5), "24/19*/13", ["24/19/13"]),
     (CLOSED_OUT, (6, 5), "pass", ["", "Cannot Move", "65:", "no move"]),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(
@@ -72,8 +104,12 @@ ILLEGAL = [
     (START, (6, 6), "13/7(3)", "you must play another 6"),
     (START, (6, 1), "pass", "you must play the dice: there is a legal move"),
     (STRANDING, (6, 1), "9/8", "you must play the 6, and that move leaves no way to play it"),
-    (position({13: 1}, {2: 2}), (6, 5), "13/8",
-     "you must play the 6, the larger die: only one can be played"),
+    (
+        position({13: 1}, {2: 2}),
+        (6, 5),
+        "13/8",
+        "you must play the 6, the larger die: only one can be played",
+    ),
     (START, (6, 1), "6/off 6/5", "not all your checkers are home"),
     (position({8: 1, 6: 1}, {24: 2}), (6, 1), "8/7 6/off", "not all your checkers are home"),
     (position({7: 2}, {24: 2}), (6, 1), "7/off", "not all your checkers are home"),
@@ -89,7 +125,7 @@ ILLEGAL = [
     (START, (3, 1), "13/10 8/7 6/5", "no dice are left for 6/5"),
     (START, (1, 1), "6/5(4) 8/7", "that is 5 moves, and no roll gives more than four"),
     (START, (3, 1), "42: 8/4 6/4", "the dice are 3-1, not 4-2"),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("before", "dice", "text", "message"), ILLEGAL)
@@ -153,14 +189,13 @@ def test_any_text_is_read_or_refused(text):
 
 
 def test_damaged_plays_are_read_or_refused():
-    rng, accepted = random.Random(1), []
+    rng = random.Random(1)
+    accepted = []
     for before, dice, rules in some_turns(400):
         for _ in range(8):
             text = str(rng.choice(before.legal_plays(dice, rules)))
-            at, new = (
-                rng.randrange(len(text)),
-                rng.choice([*"0123456789/*( bo", "", "(2)", " 6/off"]),
-            )
+            at = rng.randrange(len(text))
+            new = rng.choice([*"0123456789/*( bo", "", "(2)", " 6/off"])
             text = text[:at] + new + text[at + rng.randint(0, 1) :]
             accepted.append(read_or_refuse(before, text, dice, rules))
     assert 100 < sum(accepted) < 3000

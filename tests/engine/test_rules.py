@@ -23,7 +23,10 @@ IN_BOTH_RULE_SETS = {
     "a hit on the way is a different play": ({13: 1}, {10: 1}, (3, 1), "13/9, 13/10*/9"),
     "jumping over a blot does not hit it": ({13: 1}, {11: 1}, (3, 1), "13/9"),
     "one checker can hit four times": (
-        {13: 1}, {11: 1, 9: 1, 7: 1, 5: 1}, (2, 2), "13/11*/9*/7*/5*",
+        {13: 1},
+        {11: 1, 9: 1, 7: 1, 5: 1},
+        (2, 2),
+        "13/11*/9*/7*/5*",
     ),
     "the bar comes first": ({BAR: 1, 13: 1}, {19: 2}, (6, 1), "bar/18, bar/24 13/7"),
     "two on the bar take both dice": ({BAR: 2, 13: 1}, {1: 2}, (6, 1), "bar/24 bar/19"),
@@ -33,29 +36,39 @@ IN_BOTH_RULE_SETS = {
     "doubles enter four": ({BAR: 5, 13: 1}, {1: 2}, (2, 2), "bar/23(4)"),
     "no bearing off until all are home": ({13: 1, 6: 1}, {7: 2}, (6, 6), "pass"),
     "the last one home can start the bear-off": (
-        {7: 1, 3: 1}, FAR, (3, 1), "7/3, 7/6 3/off, 7/4 3/2",
+        {7: 1, 3: 1},
+        FAR,
+        (3, 1),
+        "7/3, 7/6 3/off, 7/4 3/2",
     ),
     "an exact die bears off from any point": ({6: 1, 2: 4}, {4: 2}, (2, 2), "2/off(4)"),
     "a larger die bears off the highest checker": ({4: 1, 3: 1, 1: 1}, FAR, (6, 5), "4/off 3/off"),
     "a larger die does not bear off below a higher checker": ({6: 1, 2: 1}, {1: 2}, (5, 5), "pass"),
     "a die may move instead of bearing off": (
-        {6: 2, 1: 1}, FAR, (6, 1), "6/off 1/off, 6/5 6/off",
+        {6: 2, 1: 1},
+        FAR,
+        (6, 1),
+        "6/off 1/off, 6/5 6/off",
     ),
     "a hit stops the bear-off": ({BAR: 1, 2: 2}, {21: 2}, (2, 2), "bar/23"),
     "the last checker off ends the turn": ({2: 1}, FAR, (6, 6), "2/off"),
-}  # fmt: skip
+}
 
 # Name: my checkers, theirs, the dice, the standard plays, and the further ones that casual allows.
 WHERE_THEY_DIFFER = {
     "both dice if any order allows, or else one may be stranded": (
-        {24: 1, 9: 1}, {18: 2, 17: 2, 2: 2}, (6, 1), "24/23 9/3", "9/8",
+        {24: 1, 9: 1},
+        {18: 2, 17: 2, 2: 2},
+        (6, 1),
+        "24/23 9/3",
+        "9/8",
     ),
     "the larger die if only one": ({13: 1}, {2: 2}, (6, 5), "13/7", "13/8"),
     "the larger die even if the smaller hits": ({13: 1}, {2: 2, 8: 1}, (5, 6), "13/7", "13/8*"),
     "the larger die when entering": ({BAR: 1}, {14: 2}, (6, 5), "bar/19", "bar/20"),
     "both dice even for the last checker": ({6: 1}, {1: 1}, (6, 5), "6/1*/off", "6/off"),
     "the smaller die if the larger cannot be played": ({13: 1}, {7: 2, 2: 2}, (6, 5), "13/8", ""),
-}  # fmt: skip
+}
 
 
 def plays(mine, theirs, dice, rules):

@@ -28,6 +28,7 @@ def test_shots_agree_with_trying_every_throw():
         before = random_position(seed)
         hits = 0
         for dice in THROWS:
-            state, dice = (before.on_roll, before.waiting), dice * 2 if dice[0] == dice[1] else dice
+            state = (before.on_roll, before.waiting)
+            dice = dice * 2 if dice[0] == dice[1] else dice
             hits += any(end[1][BAR] > state[1][BAR] for _, end in reference.sequences(state, dice))
         assert shots(before.board) == hits, before

@@ -29,7 +29,8 @@ def played(state):
 
 @pytest.mark.parametrize("rules", [STANDARD, CASUAL])
 def test_plain_games_take_their_dice_from_the_stream(rules):
-    games, turn = GameBatch.start(game_keys(1, range(40)), rules, opener=0), 0
+    games = GameBatch.start(game_keys(1, range(40)), rules, opener=0)
+    turn = 0
     while games.size:
         assert (games.rolls == roll(games.keys, turn, rules.opening_roll and turn == 0)).all()
         assert (games.player_keys == player_keys(games.keys, turn)).all()
@@ -38,7 +39,8 @@ def test_plain_games_take_their_dice_from_the_stream(rules):
         assert (games.margin == margins(games.boards)).all()
         assert games.points.tolist() == [rules.points_for(margin) for margin in games.margin]
         assert (games.winner[games.over] == turn % 2).all()
-        games, turn = games.unfinished(), turn + 1
+        games = games.unfinished()
+        turn = turn + 1
 
 
 def test_the_higher_die_or_a_coin_opens():
@@ -51,9 +53,11 @@ def test_the_higher_die_or_a_coin_opens():
 def test_random_matches_keep_the_rules():
     random = np.random.default_rng(3)
     games = GameBatch.start(game_keys(3, range(60)), stake=Stake(length=5))
-    crawfords, endings = np.zeros(games.size, int), set()
+    crawfords = np.zeros(games.size, int)
+    endings = set()
     while games.size:
-        stakes, chance = games.stakes, random.random(games.size)
+        stakes = games.stakes
+        chance = random.random(games.size)
         assert live_cubes(stakes)[games.phase == Phase.ROLL].all()
         assert not games.rolls[games.phase == Phase.ROLL].any()
         actions = np.choose(
@@ -70,7 +74,8 @@ def test_random_matches_keep_the_rules():
         assert (games.points == games.margin * games.status["cube"]).all()
         crawfords += games.over & games.status["crawford"]
         assert (crawfords <= 1).all() and (games.score <= 5).all()
-        crawfords, games = crawfords[~games.match_over], games.select(~games.match_over)
+        crawfords = crawfords[~games.match_over]
+        games = games.select(~games.match_over)
         if games.over.any():
             following = games.select(games.over).next_game()
             assert all(Stake.from_record(stake).cube == 1 for stake in following.stakes)
@@ -173,7 +178,8 @@ def test_stakes_turn_alike_alone_and_in_a_batch():
 
 
 def test_a_record_knows_the_stake_of_each_move():
-    play, stake = Position.start().legal_plays((2, 1))[0], Stake(length=7, score=(1, 2))
+    play = Position.start().legal_plays((2, 1))[0]
+    stake = Stake(length=7, score=(1, 2))
     take = CubeAction(0, Action.TAKE, 1, play.after, stake.turned())
     game = Game(("a", "b"), STANDARD, [Move(seat, play) for seat in (0, 1, 0)], stake, [take])
     owned = Stake(2, 0, 7, (1, 2))

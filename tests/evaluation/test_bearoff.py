@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import bg
-from bg.evaluation import bearoff
+from bg.evaluation.endgame import bearoff
 from bg.evaluation.outcomes import LOSE_BACKGAMMON, LOSE_GAMMON, WIN, WIN_BACKGAMMON, WIN_GAMMON
 from tests.helpers import position, shipped_model
 

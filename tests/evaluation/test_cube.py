@@ -5,9 +5,9 @@ import bg
 from bg.engine.dice import ALL_ROLLS, ROLL_CHANCES
 from bg.engine.stake import Stake, stack_stakes
 from bg.errors import InputError
-from bg.evaluation.cube import CubeModel, shipped_cube
+from bg.evaluation.cube.model import CubeModel, shipped_cube
+from bg.evaluation.cube.situations import situations_of
 from bg.evaluation.search import Filter, Search
-from bg.evaluation.situations import situations_of
 from bg.nn.model import shipped_model_path
 from tests.engine.positions import random_position
 from tests.helpers import played_turns, position, shipped_model
@@ -65,7 +65,8 @@ def test_the_match_equity_table_has_the_known_values():
     ("mine", "throws"), [({6: 1}, 27), ({5: 1, 2: 1}, 19), ({4: 1, 3: 1}, 17), ({5: 1}, 31)]
 )
 def test_with_one_roll_left_the_cube_is_dead(mine, throws, plies):
-    answer, equity = decision(position(mine, {1: 1}), Stake(), plies), throws / 18 - 1
+    answer = decision(position(mine, {1: 1}), Stake(), plies)
+    equity = throws / 18 - 1
     assert answer[:3] == pytest.approx((equity, 2 * equity, 1), abs=1e-5)
     assert (answer.doubles, answer.takes) == (throws > 18, throws <= 27)
 
@@ -80,11 +81,14 @@ def test_at_double_match_point_only_winning_counts():
 def expectimax(place, stake, plies):
     """The equity of rolling on, with both sides' cube decisions spelt out."""
     if plies == 0 or place.is_over:
-        boards, situations = place.board[None], situations_of(stake.repeated(1))[:, None]
+        boards = place.board[None]
+        situations = situations_of(stake.repeated(1))[:, None]
         return shipped_cube().no_double(boards, search().evaluate(boards), situations).item()
-    total, worth = 0, shipped_cube().worth
+    total = 0
+    worth = shipped_cube().worth
     for dice, chance in zip(ALL_ROLLS.tolist(), ROLL_CHANCES, strict=True):
-        after, theirs = best_play(place, dice, stake).after, stake.turned()
+        after = best_play(place, dice, stake).after
+        theirs = stake.turned()
         equity = expectimax(after, theirs, plies - 1)
         if theirs.may_double:
             taken = np.array([expectimax(after, theirs.taken(), plies - 1)])
@@ -105,7 +109,8 @@ def test_the_look_ahead_carries_the_cube(stake, plies):
 @pytest.mark.parametrize("plies", [0, 1])
 def test_each_row_is_judged_at_its_own_stake(plies):
     boards, rolls = (array[40 : 40 + len(STAKES)].copy() for array in played_turns("net"))
-    together, stakes = search(plies), stack_stakes(STAKES)
+    together = search(plies)
+    stakes = stack_stakes(STAKES)
     ranking = together.rank(boards, rolls, stakes=stakes)
     answers = together.cube_decisions(boards, stakes)
     for row, stake in enumerate(STAKES):
@@ -133,7 +138,8 @@ def test_a_finished_game_has_its_exact_worth():
 
 def taken(cube, stake, win):
     """The doubler's equity after a take, in a game with no gammons."""
-    outcomes, choices = np.float32([[win, 0, 0, 1 - win, 0, 0]]), cube.choices(stake.repeated(1))
+    outcomes = np.float32([[win, 0, 0, 1 - win, 0, 0]])
+    choices = cube.choices(stake.repeated(1))
     equities = cube.no_double(RACE.board[None], outcomes, choices)
     return cube.decide(choices, outcomes, equities).double_take.item()
 
@@ -174,14 +180,10 @@ def test_strange_positions_at_any_stake_stay_within_what_can_be_won():
         else STAKES[row % len(STAKES)]
         for row in range(len(boards))
     )
-    payoffs, rolls = (
-        shipped_cube().payoffs(stakes),
-        ALL_ROLLS[random.integers(21, size=len(boards))],
-    )
-    answers, ranking = (
-        search().cube_decisions(boards, stakes),
-        search().rank(boards, rolls, stakes=stakes),
-    )
+    payoffs = shipped_cube().payoffs(stakes)
+    rolls = ALL_ROLLS[random.integers(21, size=len(boards))]
+    answers = search().cube_decisions(boards, stakes)
+    ranking = search().rank(boards, rolls, stakes=stakes)
     for equities in (answers.equities, ranking.equities[ranking.best()]):
         assert (equities >= payoffs[:, 5] - 1e-5).all() and (equities <= payoffs[:, 2] + 1e-5).all()
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from bg.evaluation.distinct import Distinct
-from bg.evaluation.outcomes import Evaluator
+from bg.evaluation.outcomes import BoardEvaluator
 from tests.helpers import played_turns, shipped_model
 
 
-class Counting(Evaluator):
+class Counting(BoardEvaluator):
     asked = 0
 
     def estimate(self, boards):
@@ -16,10 +16,8 @@ class Counting(Evaluator):
 
 @pytest.mark.parametrize("count", [0, 1, 3000])
 def test_repeated_boards_get_the_same_answers_for_little_more_work_than_one_each(count):
-    boards, counting = (
-        played_turns()[0][np.random.default_rng(1).integers(300, size=count)],
-        Counting(),
-    )
+    boards = played_turns()[0][np.random.default_rng(1).integers(300, size=count)]
+    counting = Counting()
     assert np.array_equal(
         Distinct(counting).evaluate(boards), shipped_model().evaluator.evaluate(boards)
     )

@@ -4,7 +4,7 @@ import pytest
 import bg
 from bg.engine.dice import ALL_ROLLS, ROLL_CHANCES
 from bg.engine.moves import expand
-from bg.evaluation.outcomes import Evaluator
+from bg.evaluation.outcomes import BoardEvaluator
 from bg.evaluation.search import Cached, Filter, Lookahead, Search
 from bg.nn.pruner import beyond_pruning
 from tests.helpers import played_turns, position, shipped_model
@@ -76,7 +76,8 @@ def test_an_included_play_is_judged_at_full_depth():
 @pytest.mark.parametrize("rules", [bg.STANDARD, bg.CASUAL])
 def test_a_shortlist_is_the_head_of_all_legal_plays(rules):
     boards, rolls = played_turns()
-    pruner, legal = shipped_model().pruner, expand(boards, rolls, rules)
+    pruner = shipped_model().pruner
+    legal = expand(boards, rolls, rules)
     whole = pruner.shortlist(boards, rolls, rules, Filter(np.diff(legal.offsets).max(), np.inf))
     assert (whole.offsets == legal.offsets).all()
     pairs = [
@@ -100,14 +101,15 @@ def test_no_reply_is_pruned_when_a_backgammon_is_at_stake(left, straggler):
 
 
 def test_the_cache_asks_once_for_each_board():
-    class Counting(Evaluator):
+    class Counting(BoardEvaluator):
         asked = 0
 
         def estimate(self, boards):
             self.asked += len(boards)
             return shipped_model().evaluator.estimate(boards)
 
-    boards, slow = np.unique(played_turns()[0], axis=0)[:50], Counting()
+    boards = np.unique(played_turns()[0], axis=0)[:50]
+    slow = Counting()
     cached = Cached(Search(slow, bg.STANDARD))
     cached.appraise(np.concatenate([boards[:20], boards[:20]]), None)
     assert (

@@ -13,7 +13,7 @@ from bg.engine.game import CubeAction, Game, Move
 from bg.engine.rules import STANDARD
 from bg.engine.state import GameState
 from bg.engine.step import Action, Ending
-from bg.formats import mat_reader
+from bg.formats.mat import reader as mat_reader
 from bg.formats.replay import replay
 from bg.players.external.gnubg import find_gnubg
 
@@ -43,7 +43,8 @@ def sample_game():
 
 def random_game(seed, names=("Ann", "Bob"), turns=10_000, rules=STANDARD):
     chance = random.Random(seed)
-    game, seat = Game(names, rules), chance.randrange(2)
+    game = Game(names, rules)
+    seat = chance.randrange(2)
     while not game.points and len(game.moves) < turns:
         dice = chance.choices(range(1, 7), k=2) if game.moves else chance.sample(range(1, 7), 2)
         game.moves.append(Move(seat, chance.choice(game.position.legal_plays(tuple(dice), rules))))
@@ -53,7 +54,8 @@ def random_game(seed, names=("Ann", "Bob"), turns=10_000, rules=STANDARD):
 
 def random_match(seed, stake, count=99):
     """Games with doubles, takes, passes and resignations, until the match is over."""
-    chance, games = random.Random(seed), []
+    chance = random.Random(seed)
+    games = []
     state = GameState.start(stake=stake, opener=chance.randrange(2))
     while True:
         game = Game(("Ann", "Bob"), stake=state.seat_stake)
@@ -125,7 +127,8 @@ def xg_record(kind, *fields):
 
 
 def signed(position):
-    mine, theirs = position.on_roll, position.waiting
+    mine = position.on_roll
+    theirs = position.waiting
     return -theirs[25], *(mine[p] - theirs[25 - p] for p in range(1, 25)), mine[25]
 
 
@@ -181,7 +184,8 @@ def xg_container(records):
 
 def bgf_match(games):
     """What a .bgf file that has no analysis decodes to."""
-    stake, last = games[0].stake, games[-1]
+    stake = games[0].stake
+    last = games[-1]
     final = [
         score + last.points * (last.winner == seat) for seat, score in enumerate(last.stake.score)
     ]

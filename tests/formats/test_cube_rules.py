@@ -7,7 +7,7 @@ import pytest
 from bg.engine.game import CubeAction, Result
 from bg.engine.stake import Stake
 from bg.engine.step import Action, Ending
-from bg.formats.mat_writer import mat_text
+from bg.formats.mat.writer import mat_text
 from bg.formats.match_files import read_games
 from tests.formats.samples import ROWS, bgf_file, gnubg_says, mat, sample_game, xg_file
 

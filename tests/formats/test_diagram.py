@@ -4,8 +4,8 @@ import pytest
 
 from bg.engine.position import Position
 from bg.engine.stake import Stake
+from bg.engine.svg import board_svg
 from bg.formats.diagram import diagram
-from bg.formats.svg import board_svg
 from tests.helpers import position
 
 LOPSIDED = position({1: 2, 24: 1, 25: 1}, {2: 7, 25: 2})

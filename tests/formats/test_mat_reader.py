@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from bg.engine.game import Game, Move
 from bg.errors import InputError
 from bg.formats import recovery, replay
-from bg.formats.mat_writer import mat_text
+from bg.formats.mat.writer import mat_text
 from bg.formats.match_files import MAX_FILE_SIZE, read_games
 from tests.formats.samples import FIRST_ROW_LINE, ROWS, mat, parse_mat, random_game, sample_game
 from tests.helpers import position

@@ -9,7 +9,7 @@ from bg.engine.rules import CASUAL
 from bg.engine.stake import Stake
 from bg.engine.step import Ending
 from bg.errors import InputError
-from bg.formats.mat_writer import MAX_NAME_BYTES, mat_text
+from bg.formats.mat.writer import MAX_NAME_BYTES, mat_text
 from bg.formats.match_files import read_games
 from tests.formats.samples import gnubg_says, parse_mat, random_game, random_match, sample_game
 

@@ -15,7 +15,7 @@ from bg.engine.stake import Stake
 from bg.engine.step import Action, Ending
 from bg.errors import GammonError, InputError
 from bg.formats import transcript
-from bg.formats.mat_writer import mat_text
+from bg.formats.mat.writer import mat_text
 from bg.formats.match_files import read_games
 from bg.formats.transcript import MAX_UNPACKED_SIZE
 from tests.formats.samples import (
@@ -96,7 +96,8 @@ def turns_and_results(games):
 
 def test_gnubg_imports_whole_matches_and_its_sgf_reads_the_same(tmp_path):
     set_ups = [[set_up_game(seat, Stake(length=5, score=(1, 2)))] for seat in (0, 1)]
-    commands, everything = [], [*matches(), *set_ups]
+    commands = []
+    everything = [*matches(), *set_ups]
     for number, match in enumerate(everything):
         (tmp_path / f"{number}.mat").write_text(mat_text(match), "utf-8")
         commands += [f"import mat {number}.mat", f"save match {number}.sgf"]

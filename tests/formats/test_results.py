@@ -4,7 +4,7 @@ import pytest
 
 from bg.engine.stake import Stake
 from bg.engine.step import Action, Ending
-from bg.formats.mat_writer import mat_text
+from bg.formats.mat.writer import mat_text
 from tests.formats.samples import ROWS, mat, parse_mat, random_match, sample_game
 
 DOUBLED = [ROWS[0], (" Doubles => 2", " Takes"), *ROWS[1:]]

@@ -36,7 +36,8 @@ def test_extended_inputs_begin_with_the_raw_ones():
 
 def test_a_side_has_the_same_inputs_whether_or_not_it_is_on_roll():
     boards, _ = played_turns()
-    start, size = encodings._CONTACT_START, len(encodings._CONTACT)
+    start = encodings._CONTACT_START
+    size = len(encodings._CONTACT)
     on_roll = EXTENDED.counts(boards)[:, start : start + size]
     assert (on_roll == EXTENDED.counts(turned(boards))[:, start + size : start + 2 * size]).all()
 

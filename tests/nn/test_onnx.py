@@ -19,7 +19,8 @@ from tests.helpers import played_turns, position, shipped_model
 
 def scattered(count, seed=0):
     """Positions that play seldom reaches: stacks, crowded bars, stragglers and late bear-offs."""
-    random, boards = np.random.default_rng(seed), []
+    random = np.random.default_rng(seed)
+    boards = []
     while len(boards) < count:
         sides = []
         for _ in range(2):
@@ -89,7 +90,8 @@ class Net(torch.nn.Sequential):
 
 def test_a_users_module(gammon, tmp_path, boards):
     (tmp_path / "mine.py").write_text(MINE, encoding="utf-8")
-    module, path = f"{tmp_path / 'mine.py'}:Net", tmp_path / "a.safetensors"
+    module = f"{tmp_path / 'mine.py'}:Net"
+    path = tmp_path / "a.safetensors"
     new_net(RAW, [], "relu", False, 1, load_object(module)).export().save(path)
     assert "--module" in gammon("export", path, tmp_path / "a.onnx").err
 

@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from benchmarks import loopback
+from benchmarks.training import loopback
 
 if not loopback.is_inside():
     pytest.skip("run these through test_ray.py", allow_module_level=True)
@@ -80,7 +80,8 @@ class TestLocalInstance:
         assert workers.bytes_moved > 0
 
     def test_so_are_matches_to_a_score_and_their_games(self, workers):
-        here, there = [], []
+        here = []
+        there = []
         on_threads = bg.play_match("normal", "easy", 3, 1, to=3, on_game=here.append)
         on_ray = bg.play_match("normal", "easy", 3, 1, workers=workers, to=3, on_game=there.append)
         assert (on_ray, there) == (on_threads, here)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks import loopback
+from benchmarks.training import loopback
 
 
 def test_ray_in_a_namespace_with_nothing_but_loopback():

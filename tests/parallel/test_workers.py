@@ -42,7 +42,8 @@ def test_a_thread_that_cannot_start_is_one_line(gammon, monkeypatch):
 
 @pytest.mark.parametrize("end", ["cancel", "close", "event"])
 def test_a_job_under_way_can_be_stopped(end):
-    started, event = threading.Event(), threading.Event()
+    started = threading.Event()
+    event = threading.Event()
     with Workers(2) as workers:
         with stopping_on(event):
             job = workers.submit(until_stopped, started)
@@ -71,7 +72,8 @@ def test_a_job_outlives_the_stopping_of_the_thread_that_ran_it():
 
 def test_ctrl_c_does_not_wait_for_a_job_that_never_checks(monkeypatch):
     monkeypatch.setattr(workers_module, "_PATIENCE_SECONDS", 0.01)
-    started, release = threading.Event(), threading.Event()
+    started = threading.Event()
+    release = threading.Event()
     with pytest.raises(KeyboardInterrupt), Workers(2) as workers:
         workers.submit(lambda: (started.set(), release.wait()))
         started.wait()

@@ -1,6 +1,6 @@
 """Games to test on."""
 
-from bg.engine import ids
+from bg.engine.ids.xgid import xgid
 from bg.engine.step import Action, Phase
 from bg.play import lobby
 from bg.players.names import load_player
@@ -23,7 +23,7 @@ def resumed(opponent=None, profile="Ann", **choices):
 
 def game_at(mine, theirs, dice=None, rules="standard", opponent="human", stake=None):
     """Ann is on roll in a set-up position."""
-    start = ids.xgid(position(mine, theirs).board, dice, stake)
+    start = xgid(position(mine, theirs).board, dice, stake)
     return new_game(opponent, rules=rules, start=start, cube=stake is not None)
 
 

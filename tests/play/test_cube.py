@@ -6,11 +6,13 @@ from bg.engine.stake import Stake
 from bg.engine.step import Action, Ending, Phase
 from bg.errors import IllegalPlayError, InputError
 from bg.formats.match_files import read_games
-from bg.play import export, history, lobby, profiles, saves, wording
+from bg.play import export, lobby, profiles, saves, wording
 from bg.play.profiles import Standing
+from bg.play.study import history
 from tests.play.helpers import game_at, new_game, play_on, resumed, three_one, to_move
 
-WON, LOST = ({1: 2}, {6: 5}), ({6: 5}, {1: 3})  # races, for the side on roll
+WON = ({1: 2}, {6: 5})  # races, for the side on roll
+LOST = ({6: 5}, {1: 3})
 
 
 def after_the_opening(**choices):
@@ -64,7 +66,8 @@ def test_a_resignation_is_a_loss_and_one_that_is_too_small_is_refused():
 
 
 def test_a_match_keeps_its_score_and_counts_once(tmp_path):
-    session, crawford = new_game("human", guest="Bob", to=3), []
+    session = new_game("human", guest="Bob", to=3)
+    crawford = []
     while not session.is_finished:
         if session.is_over:
             assert not profiles.standings()

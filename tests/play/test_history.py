@@ -10,9 +10,10 @@ from pathlib import Path
 import pytest
 
 from bg.analysis.rating import Tally
-from bg.play import coach, history, progress, reports, wording
-from bg.play.quiz import Quiz
-from bg.play.replay import Replay
+from bg.play import coach, wording
+from bg.play.study import history, progress, reports
+from bg.play.study.quiz import Quiz
+from bg.play.study.replay import Replay
 from tests.play.helpers import resumed
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -63,7 +64,8 @@ def test_a_recount_is_done_once_and_goes_on_where_it_was_stopped(old_game, monke
     multiply(old_game, 3)
     monkeypatch.setattr(history, "_QUICKLY_JUDGED", 1)
     caplog.set_level(logging.INFO)
-    counted, recounted = [], reports.recounted
+    counted = []
+    recounted = reports.recounted
     monkeypatch.setattr(reports, "recounted", lambda *game: counted.append(1) or recounted(*game))
     next(history.reviewed_entries("Ann"))
     assert len(counted) == 1

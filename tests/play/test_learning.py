@@ -8,10 +8,11 @@ import pytest
 from bg.engine.stake import Stake
 from bg.engine.step import Action
 from bg.errors import IllegalPlayError, InputError
-from bg.play import coach, history, progress, wording
-from bg.play.quiz import Quiz
-from bg.play.replay import BEFORE, BETTER, PLAYED, Replay
-from bg.play.settings import Settings
+from bg.play import coach, wording
+from bg.play.settings import PlaySettings
+from bg.play.study import history, progress
+from bg.play.study.quiz import Quiz
+from bg.play.study.replay import BEFORE, BETTER, PLAYED, Replay
 from tests.play.helpers import blundered, game_at, new_game, play_on, resumed, three_one, to_move
 
 
@@ -83,7 +84,8 @@ def test_the_trend_has_the_reviews_pr_by_kind_and_the_dice_add_up():
     assert "no finished games" in progress.text("Ann")
     games = [blundered().game, play_on(new_game(seed=4)).game]
     reviews = [coach.review(game).players[0] for game in games]
-    text, both = progress.text("Ann"), reviews[0] + reviews[1]
+    text = progress.text("Ann")
+    both = reviews[0] + reviews[1]
     assert f"Ann: PR {both.pr:.1f}, {both.grade}, over 2 games" in text
     assert re.search(rf"all +{both.decisions} .* {reviews[0].pr:.1f} +{reviews[1].pr:.1f}\n", text)
     assert re.search(rf"opening .* {reviews[0].by_kind['opening'].pr:.1f} ", text)
@@ -94,6 +96,6 @@ def test_the_trend_has_the_reviews_pr_by_kind_and_the_dice_add_up():
 
 def test_fixed_numbers_give_a_bots_play_in_your_own():
     session = three_one()
-    session.settings = Settings(fixed_numbers=True)
+    session.settings = PlaySettings(fixed_numbers=True)
     assert wording.moves("bar/22* 13/7(2) 6/off", 1, session) == "bar/3* 12/18(2) 19/off"
     assert wording.moves("8/5", 0, session) == "8/5"

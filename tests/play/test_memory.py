@@ -12,12 +12,13 @@ import pytest
 
 from bg.errors import GammonError, InputError
 from bg.nn.model import shipped_model_path
-from bg.play import history, lobby, opponents, profiles, progress, saves, storage, wording
-from bg.play.opponents import Plugins
-from bg.play.profiles import Result, Standing
-from bg.play.quiz import Quiz
-from bg.play.replay import Replay
-from bg.play.settings import Settings
+from bg.play import lobby, opponents, profiles, saves, storage, wording
+from bg.play.opponents import NetworkCode
+from bg.play.profiles import ProfileResult, Standing
+from bg.play.settings import PlaySettings
+from bg.play.study import history, progress
+from bg.play.study.quiz import Quiz
+from bg.play.study.replay import Replay
 from tests.play.helpers import last_turn, new_game, play_on, resumed, sound_play, to_move
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -79,7 +80,7 @@ def test_two_open_games_lose_nothing():
 
 
 def test_results_that_arrive_together_are_all_kept():
-    result = {"Ann": Result(opponent="easy", won=True, points=10)}
+    result = {"Ann": ProfileResult(opponent="easy", won=True, points=10)}
     threads = [threading.Thread(target=profiles.record, args=(str(n), result)) for n in range(8)]
     for thread in threads:
         thread.start()
@@ -142,7 +143,9 @@ def test_two_people_both_get_the_result():
 
 def test_the_leaderboard_ranks_by_points_and_shows_names_as_typed():
     for game, (name, points) in enumerate([("[red]x", 10), ("李", 300), ("Zoë", 10), ("李", 0)]):
-        profiles.record(str(game), {name: Result(opponent="net", won=points > 0, points=points)})
+        profiles.record(
+            str(game), {name: ProfileResult(opponent="net", won=points > 0, points=points)}
+        )
     assert profiles.leaderboard_text().splitlines() == [
         "Rank  Name    Points  Won  Lost  Record by opponent",
         "   1  李         300    1     1  net 1-1",
@@ -202,7 +205,7 @@ def test_a_damaged_game_is_set_aside_with_a_message(damage, gammon_home, caplog)
 def test_a_damaged_shared_file_is_set_aside(name, gammon_home, caplog):
     gammon_home.mkdir()
     (gammon_home / name).write_text('{"version": 1, "results": 7', encoding="utf-8")
-    assert Settings.load() == Settings() and play_on(new_game()).counted
+    assert PlaySettings.load() == PlaySettings() and play_on(new_game()).counted
     (aside,) = gammon_home.glob(f"{name}.damaged-*")
     assert aside.read_text(encoding="utf-8").endswith("7") and "damaged" in caplog.text
 
@@ -261,7 +264,8 @@ def test_an_evaluator_plays_but_is_never_loaded_on_a_saved_games_word(tmp_path):
 
 
 def test_a_module_reaches_the_opponent_each_time_and_is_never_saved(gammon_home, monkeypatch):
-    given, plugins = [], Plugins("mine.py:Net", "mine.py:inputs")
+    given = []
+    plugins = NetworkCode("mine.py:Net", "mine.py:inputs")
     for loader in ("load_player", "load_model"):
         monkeypatch.setattr(opponents, loader, lambda name, *code: given.append(code))
     lobby.start(lobby.checked_setup("Ann", str(shipped_model_path())), plugins).close()
@@ -280,15 +284,16 @@ def test_a_run_folder_is_found_again_from_another_folder(tmp_path, monkeypatch):
 
 
 def test_two_games_keep_each_others_settings():
-    first, second = Settings.load(), Settings.load()
+    first = PlaySettings.load()
+    second = PlaySettings.load()
     first.change("tutor", True)
     second.change("profile", "李")
-    assert Settings.load() == Settings(tutor=True, profile="李")
+    assert PlaySettings.load() == PlaySettings(tutor=True, profile="李")
 
 
 def test_format_1_still_reads(gammon_home):
     shutil.copytree(FIXTURES / "format-1", gammon_home)
-    assert Settings.load() == Settings(profile="李", tutor=True, theme="light")
+    assert PlaySettings.load() == PlaySettings(profile="李", tutor=True, theme="light")
     assert profiles.standings() == [Standing("李", 10, {"easy": (1, 0)})]
     session = resumed(profile="李")
     assert (session.game.position.id, session.dice) == ("4G3wADiwc/ABJA", (2, 2))
@@ -297,7 +302,7 @@ def test_format_1_still_reads(gammon_home):
 
 def test_format_2_still_reads(gammon_home):
     shutil.copytree(FIXTURES / "format-2", gammon_home)
-    assert Settings.load() == Settings(profile="Ann", home_left=True, roll_yourself=True)
+    assert PlaySettings.load() == PlaySettings(profile="Ann", home_left=True, roll_yourself=True)
     session = resumed()
     assert (len(session.games), session.state.score, session.dice) == (2, (0, 1), (5, 2))
     assert Replay.named("1", "Ann").game == session.games[0]
@@ -322,7 +327,7 @@ def places(node):
 
 def use_everything():
     """The figures that are shown. Any error but a GammonError fails the test."""
-    Settings.load()
+    PlaySettings.load()
     resumed().close()
     shown = [progress.text("Ann"), *wording.finished_games("Ann").values()]
     with contextlib.suppress(GammonError):

@@ -10,10 +10,10 @@ from bg.engine.position import Position
 from bg.engine.step import Action, Phase
 from bg.errors import IllegalPlayError, InputError
 from bg.play import lobby, profiles, saves, steps, wording
-from bg.play.settings import Settings
+from bg.play.settings import PlaySettings
 from bg.players.names import load_player
-from bg.tui.picker import Picker
-from bg.tui.scene import Layout
+from bg.tui.screen.board.picker import Picker
+from bg.tui.screen.board.scene import Layout
 from tests.play.helpers import game_at, new_game, play_on, resumed, sound_play, three_one, to_move
 
 BOTH_RULES = pytest.mark.parametrize("rules", ["standard", "casual"])
@@ -47,7 +47,8 @@ def test_a_session_is_the_game_that_the_match_loop_plays(rules):
 
 @BOTH_RULES
 def test_any_marked_moves_make_a_legal_play(rules):
-    session, chance = new_game("human", seed=2, rules=rules), random.Random(0)
+    session = new_game("human", seed=2, rules=rules)
+    chance = random.Random(0)
     while not session.is_over:
         legal = session.game.position.legal_plays(session.dice, session.rules)
         while not session.is_over and (sources := sorted(steps.sources(session.turn))):
@@ -110,11 +111,9 @@ def test_a_checker_that_cannot_move_says_why():
 
 
 def test_the_cursor_reaches_every_checker_that_can_move():
-    picker, layout, seen = (
-        Picker(game_at({24: 1, 13: 1, 8: 1}, {4: 2}, (2, 1))),
-        Layout(3, 1, 6),
-        [],
-    )
+    picker = Picker(game_at({24: 1, 13: 1, 8: 1}, {4: 2}, (2, 1)))
+    layout = Layout(3, 1, 6)
+    seen = []
     for key in ("right", "right", "right", "right", "left", "down"):
         picker.steer(key, layout)
         seen.append(picker.cursor)
@@ -123,7 +122,8 @@ def test_the_cursor_reaches_every_checker_that_can_move():
 
 def test_undo_takes_back_this_turn_only_and_keeps_the_dice():
     session = play_on(new_game(), lambda session: len(session.game.moves) > 2)
-    dice, board = session.dice, session.turn.board
+    dice = session.dice
+    board = session.turn.board
     made = sound_play(session).steps
     for step in made:
         session.move(step.source, step.target)
@@ -191,7 +191,7 @@ def test_a_seed_that_was_drawn_gives_the_same_dice_when_it_is_chosen():
 
 def test_rolling_yourself_hides_the_dice_and_changes_none():
     session = three_one(opponent="easy")
-    session.settings = Settings(roll_yourself=True)
+    session.settings = PlaySettings(roll_yourself=True)
     session.enter("8/5 6/5")
     assert (to_move(session).phase, session.dice) == (Phase.ROLL, None)
     with pytest.raises(IllegalPlayError, match="roll the dice first"):
@@ -204,16 +204,17 @@ def test_rolling_yourself_hides_the_dice_and_changes_none():
 
 
 def test_a_forced_move_is_played_at_once_only_on_request():
-    forced, free = game_at({BAR: 1}, {6: 2, 1: 2}, (6, 5)), three_one()
+    forced = game_at({BAR: 1}, {6: 2, 1: 2}, (6, 5))
+    free = three_one()
     assert forced.awaits_person
-    forced.settings = free.settings = Settings(play_forced=True)
+    forced.settings = free.settings = PlaySettings(play_forced=True)
     assert free.awaits_person and not forced.awaits_person
     assert str(forced.automatic_choice()) == "bar/14"
 
 
 def test_a_race_is_finished_automatically_and_keeps_the_points():
     session = new_game("easy")
-    session.settings = Settings(finish_races=True, roll_yourself=True)
+    session.settings = PlaySettings(finish_races=True, roll_yourself=True)
     play_on(session, lambda session: not in_contact(session.position.board))
     assert session.is_over and session.prize == 10
     assert any(turn.aided for turn in session.saved.turns)

@@ -32,7 +32,8 @@ def test_random_makes_every_play_about_as_often():
 def liking(turn):
     mine, theirs = turn.board[:, 1:BAR].tolist()
     points = sum(count > 1 for count in mine)
-    off, on_bar = int(turn.board[0, 0]), int(turn.board[0, BAR])
+    off = int(turn.board[0, 0])
+    on_bar = int(turn.board[0, BAR])
     return 10 * off + 3 * points - 2 * mine.count(1) - 5 * on_bar + theirs.count(1)
 
 
@@ -40,7 +41,8 @@ def liking(turn):
 def test_greedy_takes_the_legal_step_that_it_likes_best_each_time(rules):
     greedy = load_player("greedy")
     for seed in range(1500):
-        before, dice = random_position(seed), ROLLS[seed % 21]
+        before = random_position(seed)
+        dice = ROLLS[seed % 21]
         turn = Turn.begin(before.board, dice, rules)
         while following := turn.legal_steps():
             turn = max(following, key=liking)
@@ -83,7 +85,8 @@ class TestTheHandWrittenEvaluation:
         assert str(load_player(name).play(START, dice)) == settled
 
     def test_it_hits(self, name):
-        mine, theirs = {24: 2, 13: 5, 8: 3, 6: 5}, {1: 2, 12: 4, 17: 3, 19: 5, 20: 1}
+        mine = {24: 2, 13: 5, 8: 3, 6: 5}
+        theirs = {1: 2, 12: 4, 17: 3, 19: 5, 20: 1}
         assert "20*" in play(name, mine, theirs, (4, 3))
 
     def test_it_leaves_no_needless_shot(self, name):
@@ -127,7 +130,10 @@ def test_expert_improves_on_normal_by_the_opponents_best_answers():
             total += worst * (1 if dice[0] == dice[1] else 2) / 36
         return total
 
-    expert, normal, before, gains = load_player("expert"), load_player("normal"), START, []
+    expert = load_player("expert")
+    normal = load_player("normal")
+    before = START
+    gains = []
     for dice in ROLLS[1:] * 2:
         chosen = expert.play(before, dice).after
         gains.append(value(chosen) - value(normal.play(before, dice).after))

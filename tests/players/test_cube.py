@@ -11,7 +11,8 @@ from bg.players.external.gnubg import find_gnubg
 from bg.players.turns import Offers
 from tests.helpers import played_turns, position
 
-START, MONEY = bg.Position.start(), bg.Stake()
+START = bg.Position.start()
+MONEY = bg.Stake()
 # Last rolls: the side on roll is off with 19, 34 and 17 throws of the 36, and loses otherwise.
 CLOSE, CASH, BEHIND = (
     position(mine, {1: 1}) for mine in ({5: 1, 2: 1}, {3: 1, 1: 1}, {4: 1, 3: 1})
@@ -46,7 +47,8 @@ def test_the_last_roll(name):
 
 @pytest.mark.parametrize("name", ["normal", "net"])
 def test_the_score_decides_the_cube(name):
-    player, at = bg.load_player(name), bg.Stake.at
+    player = bg.load_player(name)
+    at = bg.Stake.at
     assert not player.should_double(START, MONEY)
     assert player.should_double(START, at(away=(4, 1)))
     assert not player.should_double(START, at(away=(4, 1), crawford=True))
@@ -55,7 +57,8 @@ def test_the_score_decides_the_cube(name):
 
 
 def test_the_network_plays_to_the_score():
-    net, one_away = bg.load_network("net@1"), bg.Stake.at(away=(1, 1))
+    net = bg.load_network("net@1")
+    one_away = bg.Stake.at(away=(1, 1))
     assert net.play(LAST_SHOT, (6, 5), stake=MONEY).after.waiting[24] == 0
     assert net.play(LAST_SHOT, (6, 5), stake=one_away).after.waiting[24] == 1
     assert net.rank(LAST_SHOT, (6, 5), stake=one_away)[0].play.after.waiting[24] == 1
@@ -69,7 +72,8 @@ def test_a_cube_decision_is_per_unit_of_the_cube():
 
 @pytest.mark.parametrize("name", ["easy", "normal", "expert"])
 def test_a_closed_board_is_no_redouble_against_a_side_that_is_nearly_off(name):
-    player, stake = bg.load_player(name), bg.Stake.at(cube=2)
+    player = bg.load_player(name)
+    stake = bg.Stake.at(cube=2)
     for text in ("BwAAaG3bBgAAAA", "AQAA2nY3AgAAAA", "HgAA0M22BwAAAA", "BwAAxLZtIAYAAA"):
         assert not player.should_double(bg.Position.from_id(text), stake)
 
@@ -118,7 +122,8 @@ def test_a_bot_may_have_its_own_policy_and_be_told_the_score(base):
         def should_take(self, position, stake):
             return False
 
-    player, stake = bg.load_player(Bold()), bg.Stake.at(cube=2, away=(3, 5))
+    player = bg.load_player(Bold())
+    stake = bg.Stake.at(cube=2, away=(3, 5))
     assert player.should_double(START, stake) and not player.should_take(START, stake)
     assert not player.should_double(START, stake.turned())  # it is not even asked
     player.play(START, (3, 1), stake=stake)
@@ -145,7 +150,8 @@ def test_a_bots_cube_answers_are_refereed(method, answer, message):
 
 @pytest.mark.parametrize("bot", ["net", "normal", First()])
 def test_a_resignation_must_be_worth_as_much_as_playing_on(bot):
-    player, gammoned = bg.load_player(bot), position({13: 15}, {1: 2})
+    player = bg.load_player(bot)
+    gammoned = position({13: 15}, {1: 2})
     assert [player.accepts_resignation(gammoned, margin) for margin in (1, 2, 3)] == [0, 1, 1]
     assert player.accepts_resignation(gammoned, 1, rules=bg.CASUAL)
     assert player.accepts_resignation(gammoned, 1, bg.Stake.at(away=(1, 1)))

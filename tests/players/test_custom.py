@@ -160,7 +160,8 @@ def test_a_bot_that_takes_whole_batches_is_checked_too(script, result, cause):
     text = (
         f"import bg\nclass Bot(bg.Player):\n    def choose(self, turns):\n        return {result}"
     )
-    player, turns = bg.load_player(script(text)), random_turns(20, bg.STANDARD)
+    player = bg.load_player(script(text))
+    turns = random_turns(20, bg.STANDARD)
     if cause is None:
         assert (player.choose(turns) == bg.load_player("easy").choose(turns)).all()
     else:

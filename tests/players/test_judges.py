@@ -93,9 +93,11 @@ def test_rank_has_every_play_best_first(net):
 
 
 def test_no_spoiled_board_gets_through(net):
-    rng, boards = random.Random(1), bg.to_boards(POSITIONS)
+    rng = random.Random(1)
+    boards = bg.to_boards(POSITIONS)
     for _ in range(100):
-        spoiled, row = boards.astype(rng.choice([np.int8, np.int64])), rng.randrange(20)
+        spoiled = boards.astype(rng.choice([np.int8, np.int64]))
+        row = rng.randrange(20)
         spoiled[row, rng.randrange(2), rng.randrange(26)] += rng.choice([-16, -1, 1, 100])
         for call in (net.evaluate, net.equity, bg.from_boards, bg.encode):
             with pytest.raises(ValueError, match=f"row {row} "):

@@ -8,7 +8,8 @@ from tests.helpers import played_turns, position
 
 def score(play):
     """The weighted sum of the 122 inputs, built as Tesauro describes them."""
-    mine, theirs = np.array(play.after.waiting), np.array(play.after.on_roll)
+    mine = np.array(play.after.waiting)
+    theirs = np.array(play.after.on_roll)
     count = mine[24:0:-1] - theirs[1:25]
     units = [count == -1, count == 1, count >= 2, count == 3, np.maximum(count - 3, 0) / 2]
     inputs = np.append(np.column_stack(units), [theirs[25] / 2, mine[0] / 15])

@@ -15,5 +15,6 @@ def random_turns(count, rules, seed=0):
 
 def repeated(position, dice, rules, count=300):
     """One turn many times, each with its own random stream."""
-    boards, rolls = np.array([position.board] * count), np.array([dice] * count, np.int8)
+    boards = np.array([position.board] * count)
+    rolls = np.array([dice] * count, np.int8)
     return Turns(boards, rolls, rules, game_keys(0, range(count)))

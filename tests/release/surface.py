@@ -41,7 +41,8 @@ def public_objects():
     """The exported names, and a sample of each kind of value that they hand back."""
     found = {f"bg.{name}": getattr(bg, name) for name in bg.__all__}
     found |= {f"bg.train.{name}": getattr(bg.train, name) for name in bg.train.__all__}
-    games, batches = [], []
+    games = []
+    batches = []
 
     class Batched(bg.Player):
         def choose(self, turns):

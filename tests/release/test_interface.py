@@ -59,7 +59,8 @@ def test_python_names_and_signatures():
 
 @pytest.mark.parametrize("name", RELEASED["commands"])
 def test_commands_and_flags(name):
-    old, new = RELEASED["commands"][name], surface.commands()[name]
+    old = RELEASED["commands"][name]
+    new = surface.commands()[name]
     assert {flag: new["options"].get(flag) for flag in old["options"]} == old["options"]
     assert set(new["required options"]) <= set(old["required options"])
     assert new["fewest arguments"] <= old["fewest arguments"]

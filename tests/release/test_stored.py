@@ -22,7 +22,8 @@ def test_a_model_gives_the_same_answers(name, gammon):
 @pytest.mark.parametrize("name", RUNS)
 def test_a_half_finished_run_goes_on_from_where_it_stopped(name, tmp_path):
     run = Run(shutil.copytree(RUNS[name], tmp_path / "run"))
-    before, snapshots = run.metrics(), [path.read_bytes() for path in run.snapshots()]
+    before = run.metrics()
+    snapshots = [path.read_bytes() for path in run.snapshots()]
     resume(run, workers=1, progress=False)
     after = run.metrics()
     assert after[: len(before)] == before  # with their times, so nothing was played again

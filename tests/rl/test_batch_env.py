@@ -8,8 +8,10 @@ from bg.rl import BatchEnv
 
 @pytest.mark.parametrize("rules", [bg.STANDARD, bg.CASUAL], ids=lambda rules: rules.name)
 def test_games_follow_the_rules_and_start_again(rules):
-    games, random = BatchEnv(6, rules, seed=1), np.random.default_rng(1)
-    turns, points = games.reset(), []
+    games = BatchEnv(6, rules, seed=1)
+    random = np.random.default_rng(1)
+    turns = games.reset()
+    points = []
     for _ in range(250):
         picks = random.integers(turns.counts)
         following, rewards, ended = games.step(picks)
@@ -34,7 +36,8 @@ def test_every_game_has_its_own_dice_and_a_seed_fixes_them():
         return [row.tobytes() for row in np.hstack(rolls)]
 
     games = BatchEnv(200, seed=3)
-    first, second = dice(games), dice(games)
+    first = dice(games)
+    second = dice(games)
     assert len({*first, *second}) == 400
     assert dice(games, seed=3) == first and dice(BatchEnv(5, seed=3)) == first[:5]
     assert set(games.reset().seats) == {0, 1}
@@ -55,7 +58,8 @@ def test_best_is_each_games_argmax():
 
 @pytest.mark.parametrize("plays", [[0, 99], [-1, 0], [0], [0.0, 0.0], None, [[0, 0]], [2**63, 0]])
 def test_a_bad_step_changes_nothing(plays):
-    games, twin = BatchEnv(2, seed=1), BatchEnv(2, seed=1)
+    games = BatchEnv(2, seed=1)
+    twin = BatchEnv(2, seed=1)
     games.reset(), twin.reset()
     with pytest.raises(InputError):
         games.step(plays)

@@ -19,7 +19,8 @@ def test_every_row_is_a_legal_turn_of_its_game(gammon, tmp_path, rules, payoffs)
     assert np.unique(data["game"]).tolist() == list(range(12))
     for game in range(12):
         rows = {name: array[data["game"] == game] for name, array in data.items()}
-        before, after = bg.from_boards(rows["boards"]), bg.from_boards(rows["afterstates"])
+        before = bg.from_boards(rows["boards"])
+        after = bg.from_boards(rows["afterstates"])
         assert before == [bg.Position.start(), *after[:-1]]
         assert rows["turn"].tolist() == list(range(len(before)))
         for position, dice, result in zip(before, rows["dice"], after, strict=True):
@@ -91,7 +92,8 @@ def test_a_failure_leaves_the_old_file(gammon, tmp_path):
 
 def test_format_1_is_still_what_is_written(tmp_path):
     write_dataset("random", 1, tmp_path / "a.npz", seed=1)
-    new, old = np.load(tmp_path / "a.npz"), np.load(Path(__file__).with_name("dataset-v1.npz"))
+    new = np.load(tmp_path / "a.npz")
+    old = np.load(Path(__file__).with_name("dataset-v1.npz"))
     assert json.loads(new.zip.comment)["version"] == json.loads(old.zip.comment)["version"] == 1
     for name in old:
         np.testing.assert_array_equal(new[name], old[name], strict=True)

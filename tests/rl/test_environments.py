@@ -39,7 +39,9 @@ def reachable(start, dice, rules):
     """The positions that the masks lead to by the end of the turn."""
     game = bg.rl.env(rules)
     game.reset(seed=0, options={"position": start, "dice": dice})
-    unexplored, visited, results = [game._game], set(), set()
+    unexplored = [game._game]
+    visited = set()
+    results = set()
     while unexplored:
         before = unexplored.pop()
         for action in np.flatnonzero(before.mask(0)):
@@ -74,7 +76,8 @@ def test_an_observation_is_from_the_observers_side():
     game.reset(options={"dice": (3, 3)})
     game.step(action_of(8, 3))
     assert (game.agent_selection, game.dice_left) == ("player_0", (3, 3, 3))
-    mover, other = game.observe("player_0"), game.observe("player_1")
+    mover = game.observe("player_0")
+    other = game.observe("player_1")
     expected = bg.encode(bg.to_boards([game.position, game.position.turned()]), "raw")
     assert mover["observation"].tolist() == [*expected[0], 0, 0, 3, 0, 0, 0]
     assert other["observation"].tolist() == [*expected[1], 0, 0, 0, 0, 0, 0]

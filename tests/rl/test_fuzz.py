@@ -16,7 +16,8 @@ JUNK += [[[0], [0, 1]], [0, None], np.array("raw"), np.array([]), b"\0", "\0", o
 def test_random_starts_and_actions(count=30):
     random = np.random.default_rng(1)
     for number, board in enumerate(scattered(count, seed=2)):
-        rules, inputs = ("standard", "casual")[number % 2], ("raw", "extended")[number // 2 % 2]
+        rules = ("standard", "casual")[number % 2]
+        inputs = ("raw", "extended")[number // 2 % 2]
         game = bg.rl.GymEnv("random", rules, inputs)
         seen, _ = game.reset(seed=number, options={"position": bg.Position.from_board(board)})
         both = bg.rl.env(rules, inputs)
@@ -35,7 +36,8 @@ def test_random_starts_and_actions(count=30):
 
 def test_junk_arguments(tmp_path):
     path = tmp_path / "a.npz"
-    both, single = bg.rl.env(), bg.rl.GymEnv("random")
+    both = bg.rl.env()
+    single = bg.rl.GymEnv("random")
     both.reset(seed=1)
     games = bg.rl.BatchEnv(2, seed=1)
     turns = games.reset()
@@ -72,7 +74,8 @@ def test_junk_arguments(tmp_path):
 
 
 def test_a_refusal_names_its_cause():
-    games, both = bg.rl.BatchEnv(2, seed=1), bg.rl.env()
+    games = bg.rl.BatchEnv(2, seed=1)
+    both = bg.rl.env()
     games.reset()
     with pytest.raises(bg.GammonError, match=r"^plays must be whole numbers of shape \(2,\)"):
         games.step([[0], [0, 1]])
@@ -81,7 +84,8 @@ def test_a_refusal_names_its_cause():
 
 
 def test_whatever_needs_a_game_asks_for_a_reset():
-    both, single = bg.rl.env(render_mode="ansi"), bg.rl.GymEnv("random", render_mode="ansi")
+    both = bg.rl.env(render_mode="ansi")
+    single = bg.rl.GymEnv("random", render_mode="ansi")
     for call in [
         *(both.last, both.agent_iter, both.render, single.render, single.action_masks),
         lambda: both.observe("player_0"),

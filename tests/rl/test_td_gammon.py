@@ -38,8 +38,10 @@ def test_with_the_weights_held_still_the_traces_add_up_to_our_lambda_return(lamb
 
 
 def test_its_gradient_is_the_slope_of_its_value():
-    net, state = td.TDGammon(), bg.encode(bg.to_boards([bg.Position.start()]), "raw")[0]
+    net = td.TDGammon()
+    state = bg.encode(bg.to_boards([bg.Position.start()]), "raw")[0]
     nudge = np.random.default_rng(1).normal(0, 1e-7, net.w.shape)
-    before, expected = net.value(state), net.gradient(state) @ nudge
+    before = net.value(state)
+    expected = net.gradient(state) @ nudge
     net.w += nudge
     assert net.value(state) - before == pytest.approx(expected, rel=1e-3)

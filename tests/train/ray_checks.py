@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from benchmarks import loopback
+from benchmarks.training import loopback
 
 if not loopback.is_inside():
     pytest.skip("run these through test_ray.py", allow_module_level=True)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import bg
-from bg.evaluation.cube import CubeModel, shipped_cube
+from bg.evaluation.cube.model import CubeModel, shipped_cube
 from bg.evaluation.search import Filter, Search
 from bg.nn.model import shipped_model_path
 from bg.train.cube.learning import learn_cube

@@ -14,10 +14,8 @@ from tests.helpers import played_turns, position, shipped_model
 
 
 def torch_outcomes(net, boards):
-    counts, allowed = (
-        torch.from_numpy(net.encoding.counts(boards)),
-        torch.from_numpy(possible(boards)),
-    )
+    counts = torch.from_numpy(net.encoding.counts(boards))
+    allowed = torch.from_numpy(possible(boards))
     return net(counts, allowed).softmax(dim=1).detach().numpy()
 
 
@@ -55,7 +53,8 @@ def test_the_largest_sums_do_not_overflow_and_the_smallest_do_not_divide_by_zero
     boards = np.concatenate([played_turns()[0][:50], stacked])
     net = new_net(EXTENDED, [2048, 16], "relu", False, seed=1)
     with torch.no_grad():
-        net.layers[0].weight[:], net.layers[0].bias[:] = weight, 0
+        net.layers[0].weight[:] = weight
+        net.layers[0].bias[:] = 0
         net.layers[1].weight[:] = 1 / (2048 * 50 * max(weight, 1))
     expected = torch_outcomes(net, boards)
     np.testing.assert_allclose(net.export().network.estimate(boards), expected, atol=1e-3)

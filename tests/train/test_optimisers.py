@@ -9,14 +9,16 @@ from bg.train.run.config import Stage
 def plain_soap(weights, gradients, rate, momentum, decay):
     """SOAP in float64, with its momentum in the weights' own coordinates."""
     rows, columns = weights.shape
-    left, right = np.zeros((rows, rows)), np.zeros((columns, columns))
+    left = np.zeros((rows, rows))
+    right = np.zeros((columns, columns))
     average = squares = np.zeros_like(weights)
     for step, gradient in enumerate(gradients, 1):
         decay_now = 0.97 if step < 32 else 0.97**2 if step % 4 == 0 else 1
         left = decay_now * left + (1 - decay_now) * gradient @ gradient.T
         right = decay_now * right + (1 - decay_now) * gradient.T @ gradient
         if step in (1, 2, 4, 8, 16, 32, 64):
-            p, q = np.linalg.eigh(left)[1], np.linalg.eigh(right)[1]
+            p = np.linalg.eigh(left)[1]
+            q = np.linalg.eigh(right)[1]
         average = momentum * average + (1 - momentum) * gradient
         squares = 0.97 * squares + 0.03 * (p.T @ gradient @ q) ** 2
         nesterov = momentum * average + (1 - momentum) * gradient
@@ -28,7 +30,8 @@ def plain_soap(weights, gradients, rate, momentum, decay):
 
 def test_soap_takes_the_steps_of_a_plain_reference():
     rng = np.random.default_rng(1)
-    start, gradients = rng.normal(size=(4, 4)), rng.normal(size=(70, 4, 4)) * [1, 2, 4, 8]
+    start = rng.normal(size=(4, 4))
+    gradients = rng.normal(size=(70, 4, 4)) * [1, 2, 4, 8]
     # In the first gradient's own eigenvectors it is diagonal, and Adam would amplify the rounding.
     gradients[0] = np.diag([1, 2, 3, 4])
     weights = torch.tensor(start, dtype=torch.float32)

@@ -38,7 +38,8 @@ def test_a_module_and_features_train_resume_on_workers_and_play(tmp_path):
     assert_same(resume(tmp_path / "shared", **own, workers=2, progress=False), alone)
     assert b"test_plugins" not in alone.model_path.read_bytes()
 
-    net, boards = bg.load_network(alone, **own), played_turns()[0][:300, :, :26]
+    net = bg.load_network(alone, **own)
+    boards = played_turns()[0][:300, :, :26]
     assert np.array_equal(net.evaluate(boards)[290:], net.evaluate(boards[290:]))
     assert len(net.at_depth(1).rank(bg.Position.start(), (3, 1))) == 16
     for wrong, message in (
@@ -91,7 +92,9 @@ def test_the_bear_off_table_and_centring_can_be_switched_off(tmp_path):
             train(SHARDED, tmp_path / name, games=16, settings=settings, **QUIET).folder
         )
 
-    usual, bare, uncentred = trained("a"), trained("b", bearoff=False), trained("c", centring=False)
+    usual = trained("a")
+    bare = trained("b", bearoff=False)
+    uncentred = trained("c", centring=False)
     assert bare.evaluator is bare.network and usual.evaluator is not usual.network
     assert not np.allclose(usual.tensors["layers.1.weight"], uncentred.tensors["layers.1.weight"])
 

@@ -8,7 +8,7 @@ from bg.engine.dice import ALL_ROLLS, ROLL_CHANCES
 from bg.evaluation.search import Filter
 from bg.train.distillation import rankings_from
 from bg.train.loss import value_loss
-from bg.train.replay import Replay
+from bg.train.replay import ReplayBuffer
 from bg.train.run.config import Stage
 from bg.train.selfplay import self_play
 from bg.train.starts import starting_boards, surprises
@@ -61,7 +61,8 @@ def test_with_lambda_one_every_turn_is_taught_its_own_games_result():
 
 
 def test_an_exact_backup_is_the_mean_of_each_rolls_best_play():
-    model, boards = shipped_model(), played_turns()[0][100:400:60].copy()
+    model = shipped_model()
+    boards = played_turns()[0][100:400:60].copy()
     backups = exact_backups(model, boards, bg.STANDARD, Filter(1000, np.inf))
     for board, backup in zip(boards, backups, strict=True):
         equity = 0
@@ -75,9 +76,11 @@ def test_an_exact_backup_is_the_mean_of_each_rolls_best_play():
 
 @pytest.mark.parametrize("lambda_", [0, 0.7, 1])
 def test_a_chained_target_is_its_backup_and_the_decayed_residuals_of_later_turns(lambda_):
-    rng, lengths = np.random.default_rng(1), (1, 6, 2, 9)
+    rng = np.random.default_rng(1)
+    lengths = (1, 6, 2, 9)
     backups, values = rng.dirichlet(np.ones(6), (2, sum(lengths))).astype(np.float32)
-    expected, ends = backups.copy(), np.repeat(np.cumsum(lengths), lengths)
+    expected = backups.copy()
+    ends = np.repeat(np.cumsum(lengths), lengths)
     for turn, end in enumerate(ends):
         for n in range(1, end - turn):
             expected[turn] += lambda_**n * seen_after(backups[turn + n] - values[turn + n], n)
@@ -98,10 +101,8 @@ def test_the_chain_fades_over_the_stage_and_lambda_means_nothing_to_it():
 
 @pytest.mark.parametrize("settings", [{}, {"kind": "exact", "chain": 0.5, "runners_up": 2}])
 def test_experience_does_not_depend_on_how_a_round_is_cut_up(settings):
-    stage, model = (
-        Stage(explore=0.2, openings=0.5, races=0.5, varied=0.3, positions=0.5, **settings),
-        shipped_model(),
-    )
+    stage = Stage(explore=0.2, openings=0.5, races=0.5, varied=0.3, positions=0.5, **settings)
+    model = shipped_model()
 
     def columns(games):
         turns = self_play(model, stage, bg.STANDARD, 1, games)
@@ -112,7 +113,8 @@ def test_experience_does_not_depend_on_how_a_round_is_cut_up(settings):
 
 
 def test_runners_up_are_the_best_plays_not_made_if_they_are_close():
-    model, stage = shipped_model(), Stage(runners_up=2, explore=0.3, plays=64, within=6, races=0)
+    model = shipped_model()
+    stage = Stage(runners_up=2, explore=0.3, plays=64, within=6, races=0)
     turns = self_play(model, stage, bg.STANDARD, 1, range(1))
     assert not turns.close[0].any()
     assert not turns.was_best.all() and 0 < turns.close.mean() < 1
@@ -172,7 +174,8 @@ def test_with_huber_a_large_error_pulls_no_harder_than_a_middling_one():
 
 
 def test_revisits_start_where_the_network_and_its_targets_disagree_most():
-    model, boards = shipped_model(), played_turns()[0]
+    model = shipped_model()
+    boards = played_turns()[0]
     boards = np.concatenate([boards[in_contact(boards)][:60], boards[~in_contact(boards)][:5]])
     targets = model.evaluator.evaluate(boards)
     for row, shift in ((20, 0.3), (33, -0.5), (40, 0.1), (62, 0.9)):  # the last is a race
@@ -251,7 +254,7 @@ def numbered(start, stop):
 
 
 def test_the_replay_keeps_the_newest_positions_and_never_changes_what_it_gave_out():
-    replay = Replay(Stage(replay=10, batch=500))
+    replay = ReplayBuffer(Stage(replay=10, batch=500))
     given = {}
     for start, stop in ((0, 4), (4, 5), (5, 13), (13, 40), (40, 41), (41, 43), (43, 44)):
         (batch,) = replay.batches(numbered(start, stop), np.random.default_rng(1))
@@ -262,13 +265,13 @@ def test_the_replay_keeps_the_newest_positions_and_never_changes_what_it_gave_ou
 
 
 def test_the_replay_draws_each_position_as_often_as_reuse_says():
-    replay = Replay(Stage(batch=20, reuse=3))
+    replay = ReplayBuffer(Stage(batch=20, reuse=3))
     rng = np.random.default_rng(1)
     assert sum(len(replay.batches(numbered(0, 25), rng)) for _ in range(8)) == 8 * 25 * 3 / 20
 
 
 def test_the_replay_draws_runs_of_neighbours_and_favours_no_age():
-    replay = Replay(Stage(replay=50, batch=32_001, comparison_loss=1))
+    replay = ReplayBuffer(Stage(replay=50, batch=32_001, comparison_loss=1))
     (rows,) = replay.batches(numbered(0, 60), np.random.default_rng(1))
     assert len(rows) == 32_001 and (np.diff(rows[:-1].reshape(-1, 32)) % 50 == 1).all()
     np.testing.assert_allclose(np.bincount(rows), 640, rtol=0.1)

@@ -18,11 +18,13 @@ EXACT = {"kind": "exact", "games": 64, "round": 16, "positions": 0.3, "grow_to":
 SHARED = {"chain": 0.8, "optimiser": "soap", "shards": 5, "averaging": 0.5}
 SHARED |= {"revisits": 0.3, "runners_up": 2, "comparison_loss": 30, "huber": 0.1}
 # Two rounds of sampled targets, and then four of exact ones.
-SHARDED = Config.model_validate({
-    "network": {"hidden": [16, 16]},
-    "monitor": {"games": 0, "checks": 2},
-    "stages": [{"games": 32, "batch": 512}, {**EXACT, **SHARED, "batch": 128, "replay": 700}],
-})  # fmt: skip
+SHARDED = Config.model_validate(
+    {
+        "network": {"hidden": [16, 16]},
+        "monitor": {"games": 0, "checks": 2},
+        "stages": [{"games": 32, "batch": 512}, {**EXACT, **SHARED, "batch": 128, "replay": 700}],
+    }
+)
 
 
 def test_a_run_has_the_same_bits_on_any_workers_stopped_or_not(tmp_path):

@@ -3,8 +3,8 @@
 from bg.engine.stake import Stake
 from bg.engine.step import Action, Phase
 from bg.play import saves
-from bg.play.settings import Settings
-from bg.tui import keyboard
+from bg.play.settings import PlaySettings
+from bg.tui.screen import keyboard
 from tests.play.helpers import blundered, game_at, new_game, play_on, three_one
 from tests.tui.user import driven, playing
 
@@ -19,7 +19,7 @@ async def test_no_word_fires_its_first_letter_for_good():
         await user.sees("With the mouse")
         assert screen.session is session and session.prize == 10 and not session.is_over
         assert user.app.current_theme.dark
-    assert Settings.load() == Settings(theme="dark")
+    assert PlaySettings.load() == PlaySettings(theme="dark")
 
 
 @driven
@@ -141,4 +141,4 @@ async def test_a_word_goes_on_in_the_options_that_its_first_letter_opened():
         await user.sees("pen it")
         await user.press("enter")
         await user.sees("Roll the dice yourself", "is no command here.")
-    assert Settings.load() == Settings()
+    assert PlaySettings.load() == PlaySettings()

@@ -2,8 +2,8 @@
 
 from bg.engine.board import OFF
 from bg.play import coach, profiles
-from bg.play.settings import Settings
-from bg.tui.scene import Layout
+from bg.play.settings import PlaySettings
+from bg.tui.screen.board.scene import Layout
 from tests.play.helpers import blundered, three_one
 from tests.tui.user import driven, playing
 
@@ -58,7 +58,7 @@ async def test_the_options_change_the_board_and_are_remembered():
         await user.sees("Ann to roll")
         await user.click("#roll")
         await user.sees("Ann to play")
-    assert Settings.load() == Settings(roll_yourself=True, home_left=True)
+    assert PlaySettings.load() == PlaySettings(roll_yourself=True, home_left=True)
 
 
 def test_a_click_finds_each_point_with_home_on_either_side():

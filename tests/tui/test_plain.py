@@ -7,12 +7,12 @@ import pytest
 
 import bg
 from bg.errors import InputError
-from bg.formats.mat_writer import mat_text
+from bg.formats.mat.writer import mat_text
 from bg.play import coach, export, profiles
-from bg.play.quiz import Quiz
-from bg.play.settings import Settings
+from bg.play.settings import PlaySettings
+from bg.play.study.quiz import Quiz
 from bg.players.external.gnubg import find_gnubg
-from bg.tui.plain import PlainGame
+from bg.tui.plain.game import PlainGame
 from tests.play.helpers import THREE_ONE, blundered, new_game, play_on, sound_play, three_one
 
 GAMMON = [sys.executable, "-m", "bg"]
@@ -37,7 +37,7 @@ class Terminal(io.StringIO):
 def transcript(session, source):
     sink = io.StringIO()
     source = io.StringIO(source) if isinstance(source, str) else source
-    PlainGame(session, Settings(), source, sink).run()
+    PlainGame(session, PlaySettings(), source, sink).run()
     return sink.getvalue()
 
 

@@ -7,10 +7,10 @@ import pytest
 
 from bg.engine.board import BAR, OFF
 from bg.play import coach, profiles, saves
-from bg.play.settings import Settings
+from bg.play.settings import PlaySettings
 from bg.players.base import Player
-from bg.tui.dialogs import EndScreen
-from bg.tui.game_screen import GameScreen
+from bg.tui.screen.dialogs import EndScreen
+from bg.tui.screen.game_screen import GameScreen
 from tests.play.helpers import game_at, last_turn, new_game, play_on, resumed, sound_play, three_one
 from tests.tui.user import driven, playing
 
@@ -105,7 +105,8 @@ async def test_the_opponent_moves_a_step_at_a_time_and_never_freezes_the_screen(
             decided.wait(60)
             return position.legal_plays(dice, rules)[0]
 
-    decided, session = threading.Event(), three_one()
+    decided = threading.Event()
+    session = three_one()
     session.bot = Slow()
     async with playing(session, pace=0.3) as user:
         await user.types("8/5 6/5")
@@ -167,12 +168,13 @@ async def test_hint_tutor_and_chances():
         await user.until(lambda: not session.turn.steps)
         await user.types("8/7 8/5")
         await user.sees("8/5 6/5 was better")
-    assert Settings.load() == Settings(tutor=True, chances=True)
+    assert PlaySettings.load() == PlaySettings(tutor=True, chances=True)
 
 
 @driven
 async def test_a_slow_hint_says_so_and_can_be_called_off(monkeypatch):
-    ready, hints = threading.Event(), coach.hints
+    ready = threading.Event()
+    hints = coach.hints
     monkeypatch.setattr(coach, "hints", lambda *turn: ready.wait(30) and hints(*turn))
     async with playing(three_one(opponent="easy")) as user:
         await user.press("h", "y")
@@ -191,7 +193,8 @@ async def test_a_long_list_of_plays_follows_the_game_and_scrolls():
     async with playing(session) as user:
         plays = user.app.screen.table.plays
         await user.until(lambda: plays.scroll_y == plays.max_scroll_y > 0)
-        height, end = plays.size.height, plays.scroll_y
+        height = plays.size.height
+        end = plays.scroll_y
         await user.press("h", "y")
         await user.sees("Hint: win, gammon")
         await user.until(lambda: plays.scroll_y == plays.max_scroll_y > end)
@@ -249,7 +252,8 @@ async def test_a_game_that_ends_behind_the_help_shows_its_result_afterwards():
             reading.wait(60)
             return winning
 
-    reading, session = threading.Event(), new_game("expert")
+    reading = threading.Event()
+    session = new_game("expert")
     while not (session.seat == 1 and (winning := session.automatic_choice()).points):
         plays = session.game.position.legal_plays(session.dice)
         session.make(winning if session.seat == 1 else min(plays, key=str))
@@ -292,7 +296,7 @@ async def test_the_menu_starts_resumes_and_drops_games():
         await user.sees("Drop this saved game?")
         await user.press("y")
         await user.until(lambda: not list(saves.unfinished()))
-    assert Settings.load().profile == "Zoe"
+    assert PlaySettings.load().profile == "Zoe"
 
 
 @driven
@@ -358,4 +362,4 @@ async def test_the_theme_follows_the_terminal_until_it_is_switched(monkeypatch):
         assert not user.app.current_theme.dark
         await user.press("l")
         await user.until(lambda: user.app.current_theme.dark)
-    assert Settings.load().theme == "dark"
+    assert PlaySettings.load().theme == "dark"

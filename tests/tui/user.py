@@ -5,8 +5,8 @@ import contextlib
 import functools
 
 from bg.play import lobby
-from bg.play.settings import Settings
-from bg.tui.app import GammonApp
+from bg.play.settings import PlaySettings
+from bg.tui.screen.app import GammonApp
 
 
 def driven(test):
@@ -19,7 +19,8 @@ def driven(test):
 
 class User:
     def __init__(self, pilot):
-        self.pilot, self.app = pilot, pilot.app
+        self.pilot = pilot
+        self.app = pilot.app
         self.press = pilot.press
 
     async def click(self, selector=None, **where):
@@ -67,7 +68,7 @@ class User:
 @contextlib.asynccontextmanager
 async def playing(session=None, size=(80, 24), pace=0, **settings):
     setup = session.setup if session else lobby.checked_setup("Ann")
-    app = GammonApp(setup, Settings(**settings), session, pace=pace)
+    app = GammonApp(setup, PlaySettings(**settings), session, pace=pace)
     async with app.run_test(size=size, notifications=True) as pilot:
         user = User(pilot)
         await user.sees("Quit")

@@ -13,10 +13,17 @@ from torch import Tensor, nn
 
 from bg.engine.dice import game_keys
 from bg.engine.rules import STANDARD
-from bg.evaluation.cube import CubeModel
-from bg.evaluation.efficiency import FEATURES, MAX_SHIFT, NARROW, PASSED_FEATURES, WIDE, Weights
+from bg.evaluation.cube.efficiency import (
+    FEATURES,
+    MAX_SHIFT,
+    NARROW,
+    PASSED_FEATURES,
+    WIDE,
+    Weights,
+)
+from bg.evaluation.cube.model import CubeModel
+from bg.evaluation.cube.situations import MatchTable
 from bg.evaluation.search import Filter, Search
-from bg.evaluation.situations import MatchTable
 from bg.nn.model import Model
 from bg.train.cube.match_table import compute_match_table
 from bg.train.cube.targets import CubeExamples, cube_examples
@@ -52,7 +59,8 @@ def learn_cube(
 
     torch.set_num_threads(1)  # the network is too small to share out
     torch.manual_seed(seed)
-    random, network = np.random.default_rng(seed), _Efficiency()
+    random = np.random.default_rng(seed)
+    network = _Efficiency()
     optimiser = torch.optim.Adam(network.parameters(), fused=True)
     table = compute_match_table(search, rolls=1) if match_table is None else match_table
     rounds: list[CubeExamples] = []
@@ -77,11 +85,12 @@ def learn_cube(
 
 
 class _Efficiency(nn.Module):
-    """`bg.evaluation.efficiency` in torch. It starts with no correction."""
+    """`bg.evaluation.cube.efficiency` in torch. It starts with no correction."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.first, self.second = nn.Linear(FEATURES, WIDE), nn.Linear(WIDE, NARROW)
+        self.first = nn.Linear(FEATURES, WIDE)
+        self.second = nn.Linear(WIDE, NARROW)
         self.last = nn.Parameter(torch.zeros(2, NARROW))
 
     def forward(self, features: Tensor, terms: Tensor) -> Tensor:

@@ -11,8 +11,8 @@ import numpy as np
 from bg.engine.board import START
 from bg.engine.dice import OPENING_CHANCES
 from bg.engine.stake import MAX_LENGTH, Stake, stack_stakes, turned_stakes
+from bg.evaluation.cube.situations import TABLE_SHAPE, MatchTable, situations_of
 from bg.evaluation.search import Lookahead, Search
-from bg.evaluation.situations import TABLE_SHAPE, MatchTable, situations_of
 
 
 def compute_match_table(
@@ -23,7 +23,8 @@ def compute_match_table(
     `search_with` gives a 0-ply search that values endings by the table as it stands so far.
     """
     table = np.full(TABLE_SHAPE, 0.5)
-    table[:, 0, :], table[:, :, 0] = 1, 0
+    table[:, 0, :] = 1
+    table[:, :, 0] = 0
     for total in range(3, 2 * length):
         scores = [(mine, total - mine) for mine in range(max(total - length, 1), (total + 1) // 2)]
         stakes = [Stake.at(away=away) for away in scores]
@@ -34,7 +35,8 @@ def compute_match_table(
             mine, theirs = stake.away or (0, 0)
             # Only at 1-away does the Crawford rule matter, and its game is last in the list.
             rows = slice(1) if stake.crawford else slice(None)
-            table[rows, mine, theirs], table[rows, theirs, mine] = chance, 1 - chance
+            table[rows, mine, theirs] = chance
+            table[rows, theirs, mine] = 1 - chance
     return table
 
 

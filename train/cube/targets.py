@@ -14,14 +14,15 @@ from bg.engine.batch import GameBatch
 from bg.engine.board import Boards, Indices, turned
 from bg.engine.dice import Keys
 from bg.engine.stake import CENTRE, MAX_LENGTH, MONEY, Stake
+from bg.evaluation.cube.situations import Situations, situations_of
 from bg.evaluation.outcomes import Floats, for_other_side
 from bg.evaluation.search import Lookahead, Search
-from bg.evaluation.situations import Situations, situations_of
 
 SITUATIONS = 8  # for each game
 LAMBDA = 0.8
 MAX_TURNS = 200
-_MONEY_SHARE, _JACOBY_SHARE = 0.3, 0.15
+_MONEY_SHARE = 0.3
+_JACOBY_SHARE = 0.15
 _MEAN_AWAY = 6  # the last few points are where scores differ most
 _LEAST_GAIN = 1e-3  # with less at stake, a position teaches nothing
 
@@ -34,7 +35,8 @@ class CubeExamples(NamedTuple):
 
 def cube_examples(search: Search, keys: Keys, random: np.random.Generator) -> CubeExamples:
     """One example for each turn of each game in each situation where a cube is alive."""
-    cube, evaluator = search.cube, search.evaluator
+    cube = search.cube
+    evaluator = search.evaluator
     situations = _random_situations(random, len(keys))
     errors = np.zeros(situations.shape, np.float32)  # of the next turn, for its side on roll
     parts = []
@@ -64,7 +66,8 @@ def cube_examples(search: Search, keys: Keys, random: np.random.Generator) -> Cu
 
 def _turns(search: Search, keys: Keys) -> list[tuple[Indices, Boards]]:
     """For each turn, the games that reached it and their boards."""
-    games, numbers = GameBatch.start(keys, opener=0), np.arange(len(keys))
+    games = GameBatch.start(keys, opener=0)
+    numbers = np.arange(len(keys))
     turns: list[tuple[Indices, Boards]] = []
     while games.size and len(turns) < MAX_TURNS:
         turns.append((numbers, games.boards))

@@ -11,7 +11,7 @@ import torch
 from bg.errors import InputError, quoted
 from bg.train.run.config import Config
 from bg.train.run.plugins import Plugins
-from bg.train.run.provenance import Setup
+from bg.train.run.provenance import RunSetup
 
 DEVICES = ("auto", "cpu", "cuda")
 _log = logging.getLogger("bg")
@@ -31,7 +31,7 @@ class Hardware(NamedTuple):
 
 
 def choose_hardware(
-    device: str, config: Config, plugins: Plugins, before: Setup | None = None
+    device: str, config: Config, plugins: Plugins, before: RunSetup | None = None
 ) -> Hardware:
     """`auto` follows a fixed rule, and never a timing, since the choice changes a run's bits.
 

@@ -8,7 +8,7 @@ from bg.engine.board import Boards, Indices
 Figures: TypeAlias = tuple[float, ...]  # means over a shard, for the log
 
 
-class Table(Protocol):
+class ExampleTable(Protocol):
     """Rows to learn from."""
 
     @property
@@ -17,7 +17,7 @@ class Table(Protocol):
     def take(self, rows: Indices) -> Any: ...
 
 
-Data = TypeVar("Data", bound=Table)
+Data = TypeVar("Data", bound=ExampleTable)
 
 
 class Shard(NamedTuple, Generic[Data]):

@@ -97,7 +97,8 @@ class Checkpoint:
     @classmethod
     def latest(cls, folder: Path) -> Self | None:
         """The newest checkpoint that is whole, or None if the run has saved none yet."""
-        run, damage = RunFolder(folder), None
+        run = RunFolder(folder)
+        damage = None
         for path in (run.checkpoint_path, run.previous_checkpoint_path):
             if not path.exists():
                 continue

@@ -22,7 +22,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Width = Annotated[int, Field(ge=1, le=MAX_WIDTH)]
 
 
-class Settings(BaseModel):
+class ConfigSection(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
     def as_table(self) -> dict[str, Any]:
@@ -30,7 +30,7 @@ class Settings(BaseModel):
         return self.model_dump(by_alias=True, exclude_none=True)
 
 
-class NetworkSettings(Settings):
+class NetworkSettings(ConfigSection):
     inputs: Literal["extended", "raw"] = "extended"
     hidden: list[Width] = Field(default=[256, 128, 64], min_length=1, max_length=MAX_HIDDEN_LAYERS)
     activation: Literal["relu2", "relu", "sigmoid"] = "relu2"
@@ -38,7 +38,7 @@ class NetworkSettings(Settings):
     bearoff: bool = True
 
 
-class Stage(Settings):
+class Stage(ConfigSection):
     """docs/training.md explains each setting."""
 
     kind: Literal["sampled", "exact"] = "sampled"
@@ -123,7 +123,7 @@ class Stage(Settings):
         return None
 
 
-class MonitorSettings(Settings):
+class MonitorSettings(ConfigSection):
     """docs/runs.md explains each setting."""
 
     checks: int = Field(default=8, ge=1, le=1000)
@@ -135,7 +135,7 @@ class MonitorSettings(Settings):
     final_games: int = Field(default=400, ge=0, le=10**7)
 
 
-class Config(Settings):
+class Config(ConfigSection):
     version: int = Field(default=FORMAT_VERSION, ge=1, le=FORMAT_VERSION)
     seed: int = Field(default=1, ge=0, le=2**63 - 1)
     rules: Literal["standard", "casual"] = "standard"
@@ -174,7 +174,8 @@ class Config(Settings):
             return self
         if not self.games:
             raise InputError("the stages have no games to scale: give each stage its games")
-        stages, before = [], 0
+        stages = []
+        before = 0
         for stage in self.stages:
             if games is not None:
                 share = (before + stage.games) * games // self.games - before * games // self.games

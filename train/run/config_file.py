@@ -17,15 +17,15 @@ from bg.nn.run_folder import RunFolder
 from bg.train.run.config import (
     FORMAT_VERSION,
     Config,
+    ConfigSection,
     MonitorSettings,
     NetworkSettings,
-    Settings,
     Stage,
 )
 
 MAX_CONFIG_BYTES = 1_000_000
 # A key given without its table belongs to the first of these that has it.
-_TABLES: dict[str, type[Settings]] = {
+_TABLES: dict[str, type[ConfigSection]] = {
     "": Config,
     "stages": Stage,
     "network": NetworkSettings,
@@ -49,10 +49,12 @@ def load_config(
 ) -> Config:
     """A preset's name or a TOML file, with settings such as `{"stages.0.lambda": 0.8}` changed."""
     if isinstance(source, Config):
-        table, where = source.as_table(), ""
+        table = source.as_table()
+        where = ""
     else:
         path = _find(os.fspath(source))
-        table, where = _read_table(path), f"{path}: "
+        table = _read_table(path)
+        where = f"{path}: "
     config = _validated(table, where)
     if not settings:
         return config

@@ -45,7 +45,8 @@ class EventLog:
             restart,
             Event(wall_time=now, summary=hparams_pb(_hyperparameters(config))),
         ]
-        older, self._path = run.events_paths(), run.next_events_path()
+        older = run.events_paths()
+        self._path = run.next_events_path()
         events = [*opening, *(event for row in rows for event in _as_events(row))]
         write_atomically(self._path, _as_records(events))
         for path in older:  # emptied, since a reader whose file has gone never moves on

@@ -25,9 +25,11 @@ _OF_THE_PRUNER = ("plays", "replies", "within", "lessons", "pruner_rate")
 
 
 def ineffective_settings(
-    source: str | os.PathLike[str] | Config, settings: Mapping[str, Any], config: Config,
+    source: str | os.PathLike[str] | Config,
+    settings: Mapping[str, Any],
+    config: Config,
     plugins: Collection[str] = (),
-) -> list[str]:  # fmt: skip
+) -> list[str]:
     """Of those that a user chose in `source` and `settings`, from which `config` was made."""
     chosen = {key: full_names(key, config) for key in settings}
     warnings = _rescaled(chosen, load_config(source, settings), config)
@@ -46,7 +48,8 @@ def ineffective_settings(
 def _rescaled(chosen: Mapping[str, list[str]], asked: Config, scaled: Config) -> list[str]:
     """Of lengths that `--games` or `--minutes` replaced. Several stages' games still set shares."""
     lengths = (".minutes", ".games") if len(asked.stages) == 1 else (".minutes",)
-    before, after = flattened(asked), flattened(scaled)
+    before = flattened(asked)
+    after = flattened(scaled)
     return [
         f"The setting {key} does nothing here: --games or --minutes sets the length."
         for key, names in chosen.items()
@@ -55,9 +58,11 @@ def _rescaled(chosen: Mapping[str, list[str]], asked: Config, scaled: Config) ->
 
 
 def _warnings(
-    chosen: Mapping[str, list[str]], config: Config, plugins: Collection[str],
+    chosen: Mapping[str, list[str]],
+    config: Config,
+    plugins: Collection[str],
     typed: Collection[str],
-) -> Iterator[str]:  # fmt: skip
+) -> Iterator[str]:
     for key, names in chosen.items():
         # A skipped stage is expected to keep its settings in a file, but not to be given any.
         live = [name for name in names if not _is_skipped(name, config)]
@@ -101,12 +106,14 @@ def fitted_to(config: Config, init: "Model", typed: Collection[str]) -> tuple[Co
     """The config with the network that it will really train, since a model never shrinks."""
     from bg.nn.encodings import ENCODINGS
 
-    network, real = config.network, dict[str, Any]()
+    network = config.network
+    real = dict[str, Any]()
     if len(init.hidden) == len(network.hidden):  # or the trainer refuses it
         real["network.hidden"] = list(map(max, network.hidden, init.hidden))
     if init.encoding.name in ENCODINGS and init.encoding.size > ENCODINGS[network.inputs].size:
         real["network.inputs"] = init.encoding.name
-    asked, named = flattened(config), {name for key in typed for name in full_names(key, config)}
+    asked = flattened(config)
+    named = {name for key in typed for name in full_names(key, config)}
     warnings = [
         f"The setting {name} gives way to the --init model, which never shrinks: it is {value}."
         for name, value in real.items()
@@ -117,18 +124,24 @@ def fitted_to(config: Config, init: "Model", typed: Collection[str]) -> tuple[Co
 
 
 def as_trained(
-    edited: Config, trained: Config, stages_done: int, within_a_stage: bool,
+    edited: Config,
+    trained: Config,
+    stages_done: int,
+    within_a_stage: bool,
     plugins: Collection[str] = (),
-) -> tuple[Config, list[str]]:  # fmt: skip
+) -> tuple[Config, list[str]]:
     """A resumed run's config, less the edits to what is past changing: its network and history."""
-    done, rest = trained.stages[:stages_done], edited.stages[stages_done:]
+    done = trained.stages[:stages_done]
+    rest = edited.stages[stages_done:]
     if within_a_stage and rest and (grown := trained.stages[stages_done].grow_to):
         widths = [max(pair) for pair in zip(grown, rest[0].grow_to or grown, strict=False)]
         rest[0] = rest[0].model_copy(update={"grow_to": widths})
     config = load_config(
         edited.model_copy(update={"network": trained.network, "stages": done + rest})
     )
-    asked, before, kept = flattened(edited), flattened(trained), flattened(config)
+    asked = flattened(edited)
+    before = flattened(trained)
+    kept = flattened(config)
     warnings = [
         f"The edit to {name} comes too late for this run, so it is {kept.get(name, 'unset')} again."
         for name, value in asked.items()

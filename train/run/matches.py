@@ -21,8 +21,10 @@ from bg.train.run.pace import share_done
 
 # The rival's match waits until it is allowed enough games to say something: about this many over
 # the gap in points a game, or as many as this many seconds give.
-_TELLING_GAMES, _TELLING_SECONDS = 24, 1.0
-_FEWEST_GAMES, _MOST_GAMES = 10, 10_000
+_TELLING_GAMES = 24
+_TELLING_SECONDS = 1.0
+_FEWEST_GAMES = 10
+_MOST_GAMES = 10_000
 YARDSTICK_SECONDS = 3.0  # for each closing match that the config did not ask for
 
 
@@ -55,7 +57,8 @@ class Checks:
 
     def play(self, player: Player, progress: Progress, rows: list[Row]) -> Row:
         """The keys that a check adds to its row, after these rows."""
-        games, rival_games = self._config.monitor.games, self._rival_games(progress, rows)
+        games = self._config.monitor.games
+        rival_games = self._rival_games(progress, rows)
         if not games:
             return {}
         seed = (self._config.seed + progress.games) % 2**63
@@ -89,7 +92,8 @@ class Checks:
         if not share or not earlier:
             return _FEWEST_GAMES if share else 0
         allowed = share * progress.seconds - sum(row["rival_seconds"] for row in earlier)
-        last, done = earlier[-1], share_done(self._config, progress)
+        last = earlier[-1]
+        done = share_done(self._config, progress)
         pace = last["rival_games"] / last["rival_seconds"]
         needed = min(_TELLING_GAMES / max(abs(last["rival_points"]), 1e-9) / pace, _TELLING_SECONDS)
         # The run's last check matters most, so none before it may leave it too little.
@@ -115,9 +119,11 @@ def closing_matches(player: Player, config: Config, workers: int | None) -> Iter
     if not settings.final_games:
         return
     terms: dict[str, Any] = {
-        "games": settings.final_games, "seed": config.seed, "rules": config.rules,
+        "games": settings.final_games,
+        "seed": config.seed,
+        "rules": config.rules,
         "workers": workers,
-    }  # fmt: skip
+    }
     yield play_match(player, settings.final_opponent, **terms)
     for name in ("net", "gnubg@0") if find_gnubg() else ("net",):
         if name.removesuffix("@0") != settings.final_opponent.lower().removesuffix("@0"):
@@ -128,7 +134,8 @@ def closing_matches(player: Player, config: Config, workers: int | None) -> Iter
 
 
 def _brief_match(player: Player, opponent: str, terms: dict[str, Any]) -> MatchResult:
-    stop, deadline = threading.Event(), time.monotonic() + YARDSTICK_SECONDS
+    stop = threading.Event()
+    deadline = time.monotonic() + YARDSTICK_SECONDS
 
     def stop_if_late(_: MatchResult) -> None:
         if time.monotonic() > deadline:

@@ -24,7 +24,8 @@ class MetricsLog:
     """metrics.jsonl, and its copy for TensorBoard. It starts as these rows."""
 
     def __init__(self, run: Run, config: Config, rows: list[Row]) -> None:
-        self.rows, self._path = rows, run.metrics_path
+        self.rows = rows
+        self._path = run.metrics_path
         write_atomically(self._path, b"".join(map(_as_line, rows)))
         self._events = EventLog(run, config, rows)
 
@@ -56,7 +57,8 @@ class Monitor:
         workers: Workers,
         show: bool,
     ) -> None:
-        self._config, self._pace = config, Pace()
+        self._config = config
+        self._pace = Pace()
         with contextlib.ExitStack() as stack:
             self._checks = Checks(config, workers)
             stack.callback(self._checks.close)

@@ -20,13 +20,16 @@ class Pace:
     """The time left, by the present stage's pace. A new stage keeps the last one's at first."""
 
     def __init__(self) -> None:
-        self._stage, self._since = -1, (0.0, 0.0)
+        self._stage = -1
+        self._since = (0.0, 0.0)
         self._whole_run: float | None = None  # in seconds
 
     def seconds_left(self, progress: Progress, done: float) -> float | None:
         if progress.stage != self._stage:  # the first round is left out: it may have compiled
-            self._stage, self._since = progress.stage, (progress.seconds, done)
-        seconds, share = progress.seconds - self._since[0], done - self._since[1]
+            self._stage = progress.stage
+            self._since = (progress.seconds, done)
+        seconds = progress.seconds - self._since[0]
+        share = done - self._since[1]
         if seconds >= _SETTLING_SECONDS and share > 0:
             self._whole_run = seconds / share
         return None if self._whole_run is None else self._whole_run * (1 - done)

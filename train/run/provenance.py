@@ -21,7 +21,7 @@ _MAX_BYTES = 10_000_000
 _log = logging.getLogger("bg")
 
 
-class Setup(pydantic.BaseModel):
+class RunSetup(pydantic.BaseModel):
     """What trained a run from this count of games on."""
 
     games: int
@@ -56,7 +56,7 @@ class Setup(pydantic.BaseModel):
 
 class Provenance(pydantic.BaseModel):
     version: int = FORMAT_VERSION
-    setups: list[Setup] = []
+    setups: list[RunSetup] = []
     plugins: dict[str, str] = {}  # their names, for people to read: nothing is loaded by them
     config: dict[str, Any] = {}  # as it was last trained with, to tell what has been edited since
 
@@ -78,7 +78,7 @@ class Provenance(pydantic.BaseModel):
     def as_bytes(self) -> bytes:
         return self.model_dump_json(indent=2).encode() + b"\n"
 
-    def continued(self, setup: Setup, plugins: dict[str, str], config: dict[str, Any]) -> Self:
+    def continued(self, setup: RunSetup, plugins: dict[str, str], config: dict[str, Any]) -> Self:
         """With a run's next stretch. A setup that trained nothing, or is the same, adds nothing."""
         setups = [earlier for earlier in self.setups if earlier.games < setup.games]
         if not setups or setup.changes_from(setups[-1]) or setup.code != setups[-1].code:

@@ -95,7 +95,9 @@ def _plan(config: Config, model: Model) -> str:
 
 def _first_state(run: RunWriter, config: Config, plugins: Plugins) -> Checkpoint:
     """Random weights, or the `--init` model, widened wherever the config asks for more."""
-    settings, module, features = config.network, plugins.module, plugins.features
+    settings = config.network
+    module = plugins.module
+    features = plugins.features
     encoding = OwnEncoding.of(features) if features else ENCODINGS[settings.inputs]
     hidden = settings.hidden
     activation: Activation = settings.activation
@@ -112,7 +114,8 @@ def _first_state(run: RunWriter, config: Config, plugins: Plugins) -> Checkpoint
                 f"{named} --set network.hidden={','.join(map(str, init.hidden))}"
             )
         encoding = max(encoding, init.encoding, key=lambda encoding: encoding.size)
-        hidden, activation = list(map(max, hidden, init.hidden)), init.activation
+        hidden = list(map(max, hidden, init.hidden))
+        activation = init.activation
     net = new_net(
         encoding, hidden, activation, settings.pruner, config.seed, module, settings.bearoff
     )

@@ -16,7 +16,7 @@ from bg.train.distillation import rankings_from
 from bg.train.learners.blocks import Arrays
 from bg.train.learners.descent import pruner_descent, value_descent
 from bg.train.learners.hardware import Hardware
-from bg.train.replay import Replay
+from bg.train.replay import ReplayBuffer
 from bg.train.run.checkpoint import Checkpoint
 from bg.train.run.config import Config
 from bg.train.run.plugins import Plugins
@@ -42,7 +42,7 @@ class TrainState:
         self._net = grown_net(start.weights, stage.grow_to, self.seed + self.progress.stage + 1)
         self.descent = value_descent(self._net, stage, self._rules, hardware, plugins.optimiser)
         self._pruner = pruner_descent(self._net.pruner, stage) if self._net.pruner else None
-        self.replay = Replay(stage)
+        self.replay = ReplayBuffer(stage)
         self._weights = self._net.export()
         self.model = self._weights  # their moving average, which is the run's result
         self.playing = self._weights  # what plays the first round from here

@@ -81,8 +81,10 @@ def sweep(
         >>> result.best.values, result.best.ci95
     """
     plugins = load_parts(module=module, features=features, optimiser=optimiser, targets=targets)
-    workers, seeds = checked_workers(workers), checked_count(seeds, "seeds", MAX_RUNS)
-    source, settings = config, dict(settings or {})
+    workers = checked_workers(workers)
+    seeds = checked_count(seeds, "seeds", MAX_RUNS)
+    source = config
+    settings = dict(settings or {})
     base = load_config(source, settings).scaled(games, minutes)
     grid = _grid(vary, base, seeds)
     configs = [load_config(source, settings | point).scaled(games, minutes) for point in grid]
@@ -96,12 +98,15 @@ def sweep(
     # Seed by seed, so that a sweep that is stopped early has something for every setting.
     trials = [
         _Trial(
-            point, folder / _folder_name(grid[point]) / f"seed-{base.seed + number}",
-            load_config(configs[point], {"seed": base.seed + number}), opponent, match_games,
+            point,
+            folder / _folder_name(grid[point]) / f"seed-{base.seed + number}",
+            load_config(configs[point], {"seed": base.seed + number}),
+            opponent,
+            match_games,
         )
         for number in range(seeds)
         for point in range(len(grid))
-    ]  # fmt: skip
+    ]
     _check_startable(folder, trials, device, is_typed)
     for trial in trials:
         _check_reusable(trial, device, plugins)
@@ -134,9 +139,11 @@ def sweep(
         waiting = [trial for trial in trials if trial.folder not in done]
         _log.info(
             "Sweeping in %s: %s from %s each, with %s to go.",
-            folder, plural(len(grid), "setting"), plural(seeds, "seed"),
+            folder,
+            plural(len(grid), "setting"),
+            plural(seeds, "seed"),
             plural(len(waiting), "run"),
-        )  # fmt: skip
+        )
         try:
             runs = _run_all(waiting, workers, device, plugins, progress)
             with contextlib.closing(runs):
@@ -153,7 +160,8 @@ def sweep(
 def _grid(vary: Mapping[str, Sequence[Any]], base: Config, seeds: int) -> list[dict[str, Any]]:
     if not vary:
         raise InputError("a sweep needs a setting to vary, such as --vary lambda=0,0.6,1")
-    runs, columns = seeds, {}
+    runs = seeds
+    columns = {}
     for key, values in vary.items():
         if full_names(key, base) == ["seed"]:
             raise InputError("use --seeds to vary the seed")
@@ -270,7 +278,8 @@ def _run_all(
 def _run_one(trial: _Trial, workers: int, device: str, plugins: dict[str, Part]) -> RunResult:
     from bg.arena.match import play_match
 
-    run, config = Run(trial.folder), trial.config
+    run = Run(trial.folder)
+    config = trial.config
     how: dict[str, Any] = {"workers": workers, "device": device, "progress": False, **plugins}
     try:
         with _quietly():
@@ -286,9 +295,13 @@ def _run_one(trial: _Trial, workers: int, device: str, plugins: dict[str, Part])
     )
     last = run.metrics()[-1]
     return RunResult(
-        folder=run.folder, seed=config.seed, points_per_game=match.points_per_game, ci95=match.ci95,
-        games=last["games"], cpu_seconds=last["cpu_seconds"],
-    )  # fmt: skip
+        folder=run.folder,
+        seed=config.seed,
+        points_per_game=match.points_per_game,
+        ci95=match.ci95,
+        games=last["games"],
+        cpu_seconds=last["cpu_seconds"],
+    )
 
 
 def _load_network(run: Run, plugins: dict[str, Part]) -> "NetworkPlayer":

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FORMAT_VERSION = 1
-REPORT, PLOT = "sweep.json", "sweep.png"
+REPORT = "sweep.json"
+PLOT = "sweep.png"
 _MAX_BYTES = 10_000_000
 _STUDENT_95 = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262)
 
@@ -106,15 +107,20 @@ class SweepResult:
         keys = list(self.settings[0].values)
         rows = [[*keys, "seeds", "points a game", "95% interval", "CPU-seconds"]]
         for setting in self.settings:
-            mean, interval, seconds = setting.points_per_game, setting.ci95, setting.cpu_seconds
-            count, tried = len(setting.points), len(setting.runs)
-            rows.append([
-                *map(_text, setting.values.values()),
-                str(count) if count == tried else f"{count} of {tried}",
-                "-" if mean is None else f"{mean:+.3f}",
-                "-" if interval is None else "[{:+.3f}, {:+.3f}]".format(*interval),
-                "-" if seconds is None else f"{seconds:,.0f}",
-            ])  # fmt: skip
+            mean = setting.points_per_game
+            interval = setting.ci95
+            seconds = setting.cpu_seconds
+            count = len(setting.points)
+            tried = len(setting.runs)
+            rows.append(
+                [
+                    *map(_text, setting.values.values()),
+                    str(count) if count == tried else f"{count} of {tried}",
+                    "-" if mean is None else f"{mean:+.3f}",
+                    "-" if interval is None else "[{:+.3f}, {:+.3f}]".format(*interval),
+                    "-" if seconds is None else f"{seconds:,.0f}",
+                ]
+            )
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = ["   ".join(map(str.rjust, row, widths)) for row in rows]
         heading = f"Each run played {plural(self.match_games, 'game')} against {self.opponent}."

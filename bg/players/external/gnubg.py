@@ -20,14 +20,16 @@ from bg.players.turns import Answers, Offers, Turns
 __all__ = ["GnubgPlayer", "find_gnubg"]
 
 # A FIBS board.
-_BOARD_LINE = b":".join([
-    b"board:me:opp:%d:%d:%d",  # the match length and both scores
-    *[b"%d"] * 26,  # their bar, my points 1 to 24, my bar
-    b"1:%d:%d:0:0",  # my dice
-    b"%d:%d:%d:%d",  # the cube, whether I may double, whether they may, whether I just have
-    b"1:-1:0:25:%d:%d:%d:%d",  # both sides' checkers off, then on the bar
-    b"0:0:%d:0\n",  # whether the Crawford game has been played
-])  # fmt: skip
+_BOARD_LINE = b":".join(
+    [
+        b"board:me:opp:%d:%d:%d",  # the match length and both scores
+        *[b"%d"] * 26,  # their bar, my points 1 to 24, my bar
+        b"1:%d:%d:0:0",  # my dice
+        b"%d:%d:%d:%d",  # the cube, whether I may double, whether they may, whether I just have
+        b"1:-1:0:25:%d:%d:%d:%d",  # both sides' checkers off, then on the bar
+        b"0:0:%d:0\n",  # whether the Crawford game has been played
+    ]
+)
 _REPLY = re.compile(rb"(?:(?:2[0-5]|1?\d)(?:/(?:2[0-4]|1?\d)\*?){1,4}\s+){0,4}\s*")
 _DOUBLES = {b"double": True, b"roll": False}
 _TAKES = {b"take": True, b"beaver": True, b"drop": False}
@@ -37,7 +39,8 @@ class GnubgPlayer(BatchPlayer):
     """Whether gnubg minds the cube is a setting, so plain games have processes of their own."""
 
     def __init__(self, plies: int = 0, name: str = "gnubg") -> None:
-        self.plies, self.name = plies, name
+        self.plies = plies
+        self.name = name
         start = functools.partial(GnubgProcess, require_gnubg(), plies)
         self._cubeless = ProcessPool(name, functools.partial(start, cubeful=False))
         self._cubeful = ProcessPool(name, functools.partial(start, cubeful=True))
@@ -49,7 +52,8 @@ class GnubgPlayer(BatchPlayer):
         asked = np.flatnonzero(np.diff(legal.offsets) > 1).tolist()  # a forced play needs no asking
         if not asked:
             return after
-        pool, lines = self._cubeless if turns.stakes is None else self._cubeful, board_lines(turns)
+        pool = self._cubeless if turns.stakes is None else self._cubeful
+        lines = board_lines(turns)
         replies = pool.ask((lines[row] for row in asked), lambda at: turns.describe(asked[at]))
         after[asked] = _after_replies(turns.boards[asked], replies)
         by_row = dict(zip(asked, replies, strict=True))
@@ -87,8 +91,11 @@ def _lines(
     boards: Boards, stakes: Stakes, rolls: Rolls | None = None, doubled: bool = False
 ) -> list[bytes]:
     """The side on roll is "me", even when gnubg is to answer that side's double."""
-    mine, theirs = boards[:, ON_ROLL], boards[:, WAITING]
-    length, score, owner = stakes["length"], stakes["score"], stakes["owner"]
+    mine = boards[:, ON_ROLL]
+    theirs = boards[:, WAITING]
+    length = stakes["length"]
+    score = stakes["score"]
+    owner = stakes["owner"]
     # Unless it is told otherwise, gnubg takes any game at match point for the Crawford game.
     past_crawford = (length != MONEY) & (score.max(axis=1) == length - 1) & ~stakes["crawford"]
     fields = (
@@ -107,7 +114,8 @@ def _lines(
 def _after_replies(boards: Boards, replies: list[bytes]) -> Boards:
     """The boards that the replies lead to, legal or not, with the opponent on roll."""
     moves = np.frombuffer(b"".join(map(_read_reply, replies)), np.int8).reshape(boards.shape)
-    change, landed = moves[:, 0], moves[:, 1]
+    change = moves[:, 0]
+    landed = moves[:, 1]
     after = turned(boards)
     after[:, WAITING] += change
     hit = landed & (after[:, ON_ROLL] == 1)

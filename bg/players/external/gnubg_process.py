@@ -21,7 +21,8 @@ TIMEOUT = 60.0  # seconds, to start or to answer
 _LOCALHOST = "127.0.0.1"
 _PORT_ATTEMPTS = 3
 _MAX_REPLY = 1000
-_LISTENING, _PORT_TAKEN = "Waiting for a connection", "Address already in use"
+_LISTENING = "Waiting for a connection"
+_PORT_TAKEN = "Address already in use"
 _SETTINGS = """\
 set jacoby off
 set beavers 0

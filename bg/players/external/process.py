@@ -28,13 +28,15 @@ class ProcessPool(Generic[Kind]):
     """Each thread that is asking has a process to itself. They start when first needed."""
 
     def __init__(self, name: str, start: Callable[[], Kind]) -> None:
-        self._name, self._start = name, start
+        self._name = name
+        self._start = start
         self.idle: list[Kind] = []
         self._closings = 0
 
     def ask(self, questions: Iterable[bytes], where: Callable[[int], str]) -> list[bytes]:
         """A reply to each question. `where` describes the one that failed, by its index."""
-        closings, process = self._closings, self._take()
+        closings = self._closings
+        process = self._take()
         replies: list[bytes] = []
         try:
             for question in questions:

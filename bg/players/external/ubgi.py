@@ -21,7 +21,7 @@ from typing import IO, Any
 import numpy as np
 
 from bg.engine.board import Boards
-from bg.engine.ids import position_id
+from bg.engine.ids.gnubg import position_id
 from bg.engine.moves import expand
 from bg.engine.position import Position
 from bg.engine.stake import MONEY
@@ -45,7 +45,9 @@ class UbgiPlayer(BatchPlayer):
     """`plies` is counted our way, and None leaves the engine's own depth."""
 
     def __init__(self, command: list[str], plies: int | None, name: str) -> None:
-        self._command, self.plies, self.name = command, plies, name
+        self._command = command
+        self.plies = plies
+        self.name = name
         self._pool = ProcessPool(name, functools.partial(UbgiProcess, command, plies))
 
     def choose(self, turns: Turns) -> Boards:
@@ -143,7 +145,8 @@ class UbgiProcess:
         except PlayerError as error:
             raise PlayerError(f"did not start: it {error}") from None
         if answer != wanted:
-            said, sent = answer.decode(errors="replace"), commands.decode().splitlines()[0]
+            said = answer.decode(errors="replace")
+            sent = commands.decode().splitlines()[0]
             raise PlayerError(f"did not start: it answered {sent!r} with {quoted(said, 200)}")
 
     def _exchange(self, commands: bytes) -> bytes:

@@ -34,7 +34,8 @@ class UbgiEngine:
     """`deepen` gives the player at a look-ahead, if it can have one."""
 
     def __init__(self, player: Player, deepen: Callable[[int], Player] | None = None) -> None:
-        self._player, self._deepen = player, deepen
+        self._player = player
+        self._deepen = deepen
         self._ply = self._default_ply = getattr(player, "plies", 0) + 1 if deepen else 1
         self._plies = range(1, MAX_PLIES + 2 if deepen else 2)  # UBGI counts from 1
         self._position: Position | None = None
@@ -124,7 +125,8 @@ class UbgiEngine:
             raise _RefusalError("bad_value", f"engine.ply must_be 1..{self._plies[-1]}")
         player = self._deepen(int(value) - 1)
         self._player.close()
-        self._player, self._ply = player, int(value)
+        self._player = player
+        self._ply = int(value)
 
 
 def play_text(play: Play) -> str:

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 import bg
-from bg.engine.ids import match_id, position_id
+from bg.engine.ids.gnubg import match_id, position_id
 from bg.errors import PlayerError
 from bg.players.external import gnubg_process
 from bg.players.external.gnubg import board_lines, find_gnubg
@@ -45,7 +45,8 @@ def install(tmp_path, monkeypatch):
     (tmp_path / "temp").mkdir()
     monkeypatch.setenv("TMPDIR", str(tmp_path / "temp"))
     monkeypatch.setattr("tempfile.tempdir", None)
-    started, program = tmp_path / "started", tmp_path / "gnubg-cli"
+    started = tmp_path / "started"
+    program = tmp_path / "gnubg-cli"
     started.touch()
 
     def install(command):
@@ -144,7 +145,8 @@ def test_its_answers_with_the_cube_are_those_of_its_own_hint(pids, tmp_path):
     said = subprocess.run(command, input=text, capture_output=True, encoding="utf-8").stdout
     with bg.load_player("gnubg") as player:
         for case, hint in zip(cases, said.split("Proper cube action: ")[1:], strict=True):
-            (board, dice, stake, other), action = case, hint.splitlines()[0].lower()
+            (board, dice, stake, other) = case
+            action = hint.splitlines()[0].lower()
             before = bg.Position.from_board(board)
             doubles = not action.startswith(("no ", "too good"))
             assert player.should_double(before, stake) == doubles or "optional" in action

@@ -50,7 +50,8 @@ def talk(gammon, monkeypatch):
 @pytest.fixture
 def stand_in(tmp_path):
     """An engine that runs one line of Python on `go`, and a function that reads its log."""
-    script, log = tmp_path / "my engine.py", tmp_path / "log"
+    script = tmp_path / "my engine.py"
+    log = tmp_path / "log"
 
     def load(on_go, rest=""):
         script.write_text(STAND_IN.format(on_go=on_go), encoding="utf-8")
@@ -126,7 +127,8 @@ def test_what_a_bot_prints_stays_out_of_the_protocol(talk, tmp_path):
 
 
 def test_no_sequence_of_words_upsets_it():
-    rng, engine = random.Random(1), UbgiEngine(bg.load_player("normal"))
+    rng = random.Random(1)
+    engine = UbgiEngine(bg.load_player("normal"))
     starts = ["position gnubgid", "position xgid", "dice", "dice 3", "go", "set", "get", ""]
     for _ in range(1500):
         text = rng.choice([START.id, START.xgid, "1", "cube", "", "engine.ply \u0663"])

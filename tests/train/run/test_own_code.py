@@ -19,11 +19,13 @@ from bg.train.run.code_digest import code_digest
 from bg.train.run.config import Config
 from tests.train.run.tiny import QUIET, assert_same, contents, in_round, press_ctrl_c
 
-SHORT = Config.model_validate({
-    "network": {"hidden": [8], "pruner": False},
-    "monitor": {"games": 0, "checks": 1, "final_opponent": "random", "final_games": 2},
-    "stages": [{"games": 48, "round": 16, "batch": 512}],
-})  # fmt: skip
+SHORT = Config.model_validate(
+    {
+        "network": {"hidden": [8], "pruner": False},
+        "monitor": {"games": 0, "checks": 1, "final_opponent": "random", "final_games": 2},
+        "stages": [{"games": 48, "round": 16, "batch": 512}],
+    }
+)
 ONE_RUN = {"vary": {"lambda": [0.5]}, "seeds": 1, "games": 16, **QUIET}
 SCRIPT = '''
 import functools, threading
@@ -131,7 +133,8 @@ def test_a_digest_is_the_same_in_another_process_and_folder(digest_with, tmp_pat
 
 
 def test_snapshots_and_checkpoints_refuse_other_code_and_nothing_changes(tmp_path, caplog):
-    run, own = Run(tmp_path / "run"), {"module": net(), "features": checkers}
+    run = Run(tmp_path / "run")
+    own = {"module": net(), "features": checkers}
     with in_round(2, press_ctrl_c), pytest.raises(KeyboardInterrupt):
         train(SHORT, run, settings={"checks": 3}, **own, **QUIET)
     before = contents(run.folder)
@@ -276,7 +279,8 @@ def never_exited(tmp_path_factory):
     "place", ["construction", "forward", "backward", "mode", "features", "targets", "step", "state"]
 )
 def test_an_exit_in_mid_run_is_one_error_and_the_run_goes_on(tmp_path, never_exited, place):
-    run, own = Run(tmp_path / "run"), exiting_parts(tmp_path)
+    run = Run(tmp_path / "run")
+    own = exiting_parts(tmp_path)
     with in_round(1, (tmp_path / place).touch), pytest.raises(InputError, match=ONE_LINE):
         train(SHORT, run, **own, workers=2, progress=False)
     (tmp_path / place).unlink()

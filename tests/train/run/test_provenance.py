@@ -11,7 +11,7 @@ from bg.train.learners import hardware
 from bg.train.learners.hardware import choose_hardware
 from bg.train.run.config import Config
 from bg.train.run.plugins import Plugins
-from bg.train.run.provenance import Provenance, Setup
+from bg.train.run.provenance import Provenance, RunSetup
 from tests.train.run.tiny import QUIET, assert_same, contents
 
 MODULE = Plugins(module=torch.nn.Linear)
@@ -25,7 +25,8 @@ def setups(run):
 
 
 def test_a_run_records_its_version_its_cpu_and_what_auto_became(unbroken):
-    [setup], chosen = setups(unbroken), choose_hardware("auto", Config(), Plugins())
+    [setup] = setups(unbroken)
+    chosen = choose_hardware("auto", Config(), Plugins())
     assert (setup["gammon"], bool(setup["cpu"])) == (version("gammon-selfplay"), True)
     assert (setup["device"], setup["precision"]) == (chosen.device.type, chosen.precision)
 
@@ -61,7 +62,7 @@ def test_what_auto_takes_where_there_is_a_gpu_and_bfloat16(
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(hardware, "_gpu_fault", lambda: None)
     monkeypatch.setattr(hardware, "cpu_has_bfloat16", lambda: True)
-    setup = before and Setup.here(0, *before, {})
+    setup = before and RunSetup.here(0, *before, {})
     assert str(choose_hardware(device, Config(**settings), plugins, setup)) == chosen
 
 

@@ -61,7 +61,8 @@ def test_another_seed_gives_other_weights(tmp_path, unbroken):
 
 @posix_only
 def test_kills_at_random_moments_change_nothing(tmp_path, unbroken, config_file):
-    run, rng = Run(tmp_path / "run"), random.Random(1)
+    run = Run(tmp_path / "run")
+    rng = random.Random(1)
     arguments = [str(config_file), "--out", str(run.folder), "--workers", "1"]
 
     def in_a_save():
@@ -250,7 +251,8 @@ def test_a_timed_run_goes_through_every_stage(tmp_path):
 
 
 def test_snapshots_are_bounded_and_keep_both_ends(tmp_path, unbroken):
-    run, model = RunWriter(tmp_path), Model.load(unbroken.folder)
+    run = RunWriter(tmp_path)
+    model = Model.load(unbroken.folder)
     for games in range(10, 610, 10):
         run.add_snapshot(model, games)
     names = [path.stem for path in run.snapshots()]

@@ -76,10 +76,23 @@ def test_the_interval_is_students_over_the_seeds():
 def test_the_command_reports_the_rest_when_a_run_fails(gammon, config_file, monkeypatch, caplog):
     monkeypatch.chdir(config_file.parent)
     command = [
-        "sweep", config_file, "--vary", "rate=0.001,100", "--seeds", 1, "--games", 64,
-        "--set", "optimiser=sgd", "--set", "equity_loss=100", "--set", "stages.0.replies=3",
-        "--workers", 1,
-    ]  # fmt: skip
+        "sweep",
+        config_file,
+        "--vary",
+        "rate=0.001,100",
+        "--seeds",
+        1,
+        "--games",
+        64,
+        "--set",
+        "optimiser=sgd",
+        "--set",
+        "equity_loss=100",
+        "--set",
+        "stages.0.replies=3",
+        "--workers",
+        1,
+    ]
     done = gammon(*command)
     assert (done.status, "0 of 1" in done.out) == (1, True)
     assert done.err.splitlines()[-1].startswith("gammon: 1 run failed")

@@ -14,17 +14,30 @@ from bg.train.run.monitor import Monitor
 QUIET = {"workers": 1, "progress": False}
 EXACT = {"kind": "exact", "games": 80, "positions": 0.3, "explore": 0.1, "varied": 0.2}
 # Ten rounds of 16 games, and then five.
-TINY = Config.model_validate({
-    "network": {"hidden": [16, 16]},
-    "monitor": {
-        "opponent": "random", "games": 4, "checks": 2, "rival_share": 0,
-        "final_opponent": "easy", "final_games": 10,
-    },
-    "stages": [
-        {"games": 160, "round": 16, "batch": 512, "replay": 3000},
-        {**EXACT, "round": 16, "grow_to": [32, 16], "averaging": 0.5, "batch": 128, "replay": 700},
-    ],
-})  # fmt: skip
+TINY = Config.model_validate(
+    {
+        "network": {"hidden": [16, 16]},
+        "monitor": {
+            "opponent": "random",
+            "games": 4,
+            "checks": 2,
+            "rival_share": 0,
+            "final_opponent": "easy",
+            "final_games": 10,
+        },
+        "stages": [
+            {"games": 160, "round": 16, "batch": 512, "replay": 3000},
+            {
+                **EXACT,
+                "round": 16,
+                "grow_to": [32, 16],
+                "averaging": 0.5,
+                "batch": 128,
+                "replay": 700,
+            },
+        ],
+    }
+)
 
 
 def fail():
@@ -38,7 +51,8 @@ def press_ctrl_c():
 @contextlib.contextmanager
 def in_round(number, action):
     """Do this as that round is logged, in a run that saves after every round."""
-    rounds, record = itertools.count(1), Monitor.record
+    rounds = itertools.count(1)
+    record = Monitor.record
 
     def recording(*args):
         if next(rounds) == number:

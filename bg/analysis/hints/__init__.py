@@ -1,0 +1,1 @@
+"""What a judge thinks of one position."""

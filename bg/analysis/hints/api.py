@@ -1,0 +1,155 @@
+"""`bg.hint` and `bg.rollout`: from what a user gives to a checked question."""
+
+import os
+import re
+from collections.abc import Iterable
+from typing import TypeAlias
+
+from bg.analysis.hints.hint import (
+    MAX_LISTED,
+    Hint,
+    Judge,
+    hint_before_roll,
+    hint_for_roll,
+    roll_out,
+)
+from bg.analysis.rollout import Rollout
+from bg.analysis.terms import stake_to_judge
+from bg.engine.dice import Dice, checked_seed, parse_dice
+from bg.engine.position import Play, Position, read_position, read_stake
+from bg.engine.rules import STANDARD, Rules, rules_named
+from bg.engine.stake import Stake
+from bg.errors import InputError, PositionError, quoted
+from bg.files import user_path
+from bg.formats.match_files import SavedPosition, read_saved_position
+from bg.parallel.workers import Workers, checked_count
+from bg.players.names import load_network
+from bg.players.turns import checked_stake, unfinished
+
+Asked: TypeAlias = Position | str | os.PathLike[str]
+Plays: TypeAlias = Play | str | Iterable[Play | str]
+
+_FILE_NAME = re.compile(r".*\.[A-Za-z]{2,4}")
+
+
+def hint(
+    position: Asked,
+    dice: Dice | str | None = None,
+    *,
+    network: Judge = "net@2",
+    top: int | None = None,
+    plays: Plays = (),
+    cube: bool | Stake | None = None,
+    rules: Rules | str = STANDARD,
+) -> Hint:
+    """Rank the plays of a roll, or without dice give the chances and the cube decision.
+
+    Args:
+        position: A Position, `start`, a Position ID, `POSITION:MATCH`, an XGID, or the file of a
+            saved position.
+        dice: Such as `(3, 1)` or `"31"`. By default those in the ID, if it has any.
+        network: The judge: a name, or anything that `bg.load_network` takes or returns.
+        top: How many of the best plays to list. By default all, or with `plays` only the best.
+        plays: Plays to list as well, judged at full depth and with the tutor's remark.
+        cube: By default the score, cube and rules that the position states, if any. False gives
+            cubeless figures, True a centred money cube if it states none, and a Stake that one.
+        rules: The rule set.
+
+    Returns:
+        A Hint with `plays`, best first, `chances`, `equity`, `remarks` and `cube`.
+
+    Example:
+        >>> bg.hint("start", (3, 1), network="net").plays[0].play
+        <Play 31: 8/5 6/5>
+    """
+    rules = rules_named(rules)
+    if cube is None and not rules.allows_cube:
+        cube = False
+    start, rolled, stake = _read(position, with_stake=cube is None or cube is True)
+    start = unfinished(start)
+    if cube is None or isinstance(cube, bool):
+        cube = stake_to_judge(stake, cube)
+    stake = None if cube is None else checked_stake(cube, rules)
+    roll = parse_dice(dice) if isinstance(dice, str) else rolled if dice is None else dice
+    if not isinstance(plays, Iterable) or isinstance(plays, str):
+        plays = [plays]
+    if (plays := list(plays)) and roll is None:
+        raise InputError("a play needs its dice: give them after the position, such as 31")
+    if roll is None:
+        return hint_before_roll(load_network(network), start, rules, stake)
+    named = [
+        each if isinstance(each, Play) else _parsed(start, each, roll, rules) for each in plays
+    ]
+    if top is not None:
+        top = checked_count(top, "top", MAX_LISTED, least=0 if named else 1)
+    top = 1 if named and top is None else top
+    return hint_for_roll(load_network(network), start, roll, rules, stake, top, named)
+
+
+def _read(asked: Asked, with_stake: bool) -> SavedPosition:
+    """An ID's cube and score are read only if they are wanted, since they may be impossible."""
+    if isinstance(asked, os.PathLike) or (isinstance(asked, str) and _names_a_file(asked)):
+        return read_saved_position(user_path(asked))
+    if not isinstance(asked, str):
+        return SavedPosition(asked, None, None)
+    position, dice = read_position(asked)
+    try:
+        return SavedPosition(position, dice, read_stake(asked) if with_stake else None)
+    except PositionError as error:
+        raise PositionError(f"{error}; --no-cube leaves them out") from None
+
+
+def _names_a_file(text: str) -> bool:
+    """A suffix is enough, so that a file that is missing is reported as one."""
+    if text.strip().lower() == "start":
+        return False
+    return bool(_FILE_NAME.fullmatch(text)) or os.path.isfile(user_path(text))  # noqa: PTH113
+
+
+def _parsed(position: Position, text: object, dice: Dice, rules: Rules) -> Play:
+    if not isinstance(text, str):
+        raise InputError(f"a play is a bg.Play or text such as '8/5 6/5', not {quoted(text)}")
+    return position.parse_play(text, dice, rules)
+
+
+def rollout(
+    position: Asked,
+    dice: Dice | str | None = None,
+    *,
+    games: int = 1296,
+    network: Judge = "net",
+    top: int | None = None,
+    plays: Plays = (),
+    cube: bool | Stake | None = None,
+    rules: Rules | str = STANDARD,
+    seed: int | None = None,
+    workers: int | None = None,
+) -> Rollout:
+    """Play a roll's plays out to the end, or without dice the position itself.
+
+    Args:
+        position, dice, cube, rules: As for `hint`.
+        games: How many for each play, or for each cube action.
+        network: It plays both sides, at its own depth.
+        top: How many of its best plays to roll out. By default 5, or with `plays` none.
+        plays: Plays to roll out.
+        seed: Fixes the dice. The result is then the same on any number of workers.
+        workers: By default one for each core.
+
+    Returns:
+        A Rollout with `plays`, best first, each with `equity`, `loss` and their 95% intervals.
+        Without dice it has `equities` instead.
+
+    Example:
+        >>> result = bg.rollout("start", (3, 1), plays=["8/5 6/5", "24/20"], games=36, seed=1)
+        >>> result.plays[0].play
+        <Play 31: 8/5 6/5>
+    """
+    player = load_network(network)
+    seed = checked_seed(seed)
+    top = (0 if plays else 5) if top is None else top
+    asked = hint(position, dice, network=player, top=top, plays=plays, cube=cube, rules=rules)
+    with Workers(workers) as pool:
+        for so_far in roll_out(asked, player, games, seed, pool):
+            result = so_far
+    return result

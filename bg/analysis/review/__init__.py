@@ -1,0 +1,1 @@
+"""How well whole games and match files were played."""

@@ -1,0 +1,1 @@
+"""Why one choice is better than another, in words."""

@@ -1,0 +1,150 @@
+"""`gammon review`."""
+
+import contextlib
+import functools
+import sys
+import textwrap
+from collections.abc import Callable
+from json import dumps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from bg.cli import output
+from bg.cli.options import FeaturesOption, JsonOption, ModuleOption, WorkersOption
+from bg.errors import InputError, plural, quoted
+from bg.text import escaped
+
+if TYPE_CHECKING:
+    from bg.analysis.review.many_files import ReviewOptions
+
+
+def review(
+    files: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="FILE_OR_FOLDER...",
+            help="Matches as .mat, .txt, .sgf, .xg or .bgf, or their folders.",
+        ),
+    ],
+    network: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="net, a model file, a run folder or an evaluator as FILE.py:Class,"
+            " with @0 to @2 for the depth.",
+        ),
+    ] = "net@1",
+    top: Annotated[
+        int, typer.Option(metavar="N", min=0, help="Worst plays to list for a player in a game.")
+    ] = 3,
+    cube: Annotated[
+        bool | None,
+        typer.Option(
+            "--cube/--no-cube",
+            help="Judge even a game with no sign of a cube as if it had one, or give cubeless"
+            " figures. Default: the score, cube and rules that the file states.",
+            show_default=False,
+        ),
+    ] = None,
+    module: ModuleOption = None,
+    features: FeaturesOption = None,
+    workers: WorkersOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Find each player's errors, rating and luck in match files."""
+    from bg.analysis.review.many_files import ReviewOptions
+    from bg.analysis.review.match_file import find_files, is_one_file
+    from bg.parallel.workers import checked_workers
+
+    workers = checked_workers(workers)
+    paths = find_files(files)
+    if not paths:
+        raise InputError(f"there are no match files in {quoted(files[0], 200)}")
+    options = ReviewOptions(network, module, features, top, cube, json)
+    show = functools.partial(output.show, file=sys.stdout)
+    with contextlib.redirect_stdout(sys.stderr):  # what a user's evaluator prints is no result
+        if is_one_file(files):
+            show(_one_file(paths[0], options))
+        else:
+            _many_files(paths, options, workers, show)
+
+
+def _bar(items: Any, **labels: Any) -> Any:
+    from tqdm import tqdm
+
+    return tqdm(items, leave=False, disable=None, **labels)
+
+
+def _one_file(path: Path, options: "ReviewOptions") -> str:
+    from bg.analysis.review.game import review_games
+    from bg.analysis.review.match_file import Review
+    from bg.analysis.review.report import review_json, review_text
+    from bg.formats.match_files import read_games
+    from bg.players.names import load_network
+
+    bar = functools.partial(_bar, unit=" games", delay=1)
+    judge = load_network(options.network, options.module, options.features)
+    records = read_games(path, functools.partial(bar, desc="Reading"))
+    games = [record.game for record in records]
+    reviews = review_games(games, judge, options.worst, options.cube)
+    reviewed = list(bar(reviews, desc="Reviewing", total=len(games)))
+    result = Review(str(judge), reviewed, records, path)
+    if options.json:
+        return dumps(review_json(result), indent=2, allow_nan=False)
+    return review_text(result)
+
+
+def _many_files(
+    paths: list[Path], options: "ReviewOptions", workers: int, show: Callable[..., None]
+) -> None:
+    """Each file's review is printed as it comes, so that memory stays flat."""
+    from bg.analysis.review.game import Standings
+    from bg.analysis.review.many_files import review_files
+    from bg.analysis.review.report import heading_text, ratings_text, tallies_text, tally_json
+
+    network = str(options.judge)
+    standings = Standings()
+    skipped = []
+    files = 0
+    games = 0
+    interrupted = False
+    reports = review_files(paths, options, workers)
+    try:
+        with contextlib.closing(reports), _bar(reports, total=len(paths), unit=" files") as bar:
+            for report in bar:
+                if report.fault:
+                    skipped.append({"file": str(report.path), "message": report.fault})
+                    bar.write(f"Skipped: {escaped(report.fault)}", sys.stderr)
+                    continue
+                if options.json:
+                    start = ",\n" if files else '{\n  "files": [\n'
+                    text = start + textwrap.indent(report.text, "    ")
+                else:
+                    start = "" if files else f"{heading_text(network)}\n\n"
+                    text = f"{start}==> {escaped(report.path)}\n\n{report.text}\n\n"
+                with bar.external_write_mode(sys.stderr):
+                    show(text, end="")
+                    files = files + 1
+                    games = games + report.games
+                    standings.add(report.players)
+    except KeyboardInterrupt:
+        if not files:
+            raise
+        output.notify("Interrupted. This is the result so far.")
+        interrupted = True
+    if not files:
+        raise InputError(f"no file could be reviewed, of {len(paths):,}")
+    players = standings.players
+    if options.json:
+        summary = {"network": network, "players": list(map(tally_json, players))}
+        rest = dumps({**summary, "skipped": skipped, "interrupted": interrupted}, indent=2)
+        show(f"\n  ],{rest.removeprefix('{')}")
+    else:
+        players.sort(key=lambda player: -player.decisions)
+        left_out = f", and {len(skipped):,} skipped" if skipped else ""
+        show(f"Summary of {plural(games, 'game')} in {plural(files, 'file')}{left_out}")
+        show(f"{tallies_text(players)}\n\n{ratings_text(players)}".rstrip())
+    if interrupted:
+        raise KeyboardInterrupt

@@ -1,0 +1,1 @@
+"""From cubeless chances to equities with the cube and the score."""

@@ -1,0 +1,1 @@
+"""Positions that are solved, and so need no network."""

@@ -1,0 +1,1 @@
+"""Jellyfish's `.mat`, the text format that every program reads."""

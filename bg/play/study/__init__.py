@@ -1,0 +1,1 @@
+"""Learning from finished games: the history, replays, the quiz and progress."""

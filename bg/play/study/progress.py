@@ -1,0 +1,130 @@
+"""How a profile's play has changed over its games, and what its dice have been."""
+
+import functools
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from bg.analysis.kinds import KINDS
+from bg.analysis.rating import GRADED_DECISIONS, GRADES, Tally
+from bg.engine.dice import ALL_ROLLS, ROLL_WAYS
+from bg.errors import plural
+from bg.play.study import history
+from bg.play.study.reports import Rolled
+
+_QUARTERS = ("1st", "2nd", "3rd", "4th")
+_CELL = 7  # columns
+_PIPS = ALL_ROLLS.sum(axis=1) * (3 - ROLL_WAYS)  # a double, which has one way, is played twice
+_MEAN_PIPS = float(_PIPS @ ROLL_WAYS) / 36
+_PIPS_VARIANCE = float((_PIPS - _MEAN_PIPS) ** 2 @ ROLL_WAYS) / 36
+
+
+class Played(NamedTuple):
+    """The sums of one game."""
+
+    finished: float
+    number: int  # in its match
+    kinds: dict[str, Tally]
+    dice: tuple[Rolled, Rolled]  # the profile's, and then its opponent's
+
+
+def pages(profile: str) -> dict[str, Callable[[], str]]:
+    """Text in the form of the help's pages. The games are read once, for the first page shown."""
+    games = functools.cache(lambda: _played(profile))
+    return {"progress": lambda: _trend(profile, games()), "dice": lambda: _dice(profile, games())}
+
+
+def text(profile: str) -> str:
+    """Both pages at once."""
+    return "\n\n".join(dict.fromkeys(page() for page in pages(profile).values()))
+
+
+def rating(tally: Tally) -> str:
+    if not tally.decisions:
+        return "no PR yet"
+    return f"PR {tally.pr:.1f}, {tally.grade}" if tally.grade else f"PR {tally.pr:.1f}"
+
+
+def _trend(profile: str, games: Sequence[Played]) -> str:
+    """PR by kind of position: over all games, and over each quarter of them."""
+    if not games:
+        return _nothing_yet(profile)
+    count = min(len(_QUARTERS), len(games))
+    periods = list(itertools.pairwise(len(games) * n // count for n in range(count + 1)))
+    heading = "PR in games, oldest first"
+    titles = [f"{start + 1}-{end}" if end > start + 1 else str(end) for start, end in periods]
+    if len(titles[-1]) >= _CELL:
+        heading = "PR by quarter of the games"
+        titles = list(_QUARTERS)
+    lines = [
+        f"{profile}: {rating(_tally(games))}, over {plural(len(games), 'game')}",
+        f"  {'':42}  {heading}",
+        f"  {'Position':13}{'Choices':>7}{'PR':>6}  {'Grade':14}" + _cells(titles),
+    ]
+    for kind in (None, *KINDS):
+        parts = [_tally(games[start:end], kind) for start, end in periods]
+        if (tally := sum(parts, Tally())).decisions:
+            cells = _cells([f"{part.pr:.1f}" if part.decisions else "-" for part in parts])
+            start = f"  {kind or 'all':13}{tally.decisions:7}{tally.pr:6.1f}"
+            lines.append(f"{start}  {tally.grade or '-':14}{cells}")
+    limits = [f"{limit:g} {grade}" for grade, limit in GRADES.items() if math.isfinite(limit)]
+    lines += [
+        "",
+        "  PR is 500 times the equity lost a decision, so lower is better.",
+        f"  Under {', '.join(limits[:4])},",
+        f"  {', '.join(limits[4:])}. A grade takes {GRADED_DECISIONS} choices.",
+    ]
+    return "\n".join(lines)
+
+
+def _dice(profile: str, games: Sequence[Played]) -> str:
+    """Each side's doubles and pips, beside the range that fair dice keep to 19 times in 20."""
+    if not games:
+        return _nothing_yet(profile)
+    lines = [
+        f"The dice in {profile}'s {plural(len(games), 'game')}",
+        f"  {'':11}{'Rolls':>6}{'Doubles':>9}  {'Fair dice':15}{'Pips a roll':>12}  Fair dice",
+    ]
+    for side, title in enumerate(("You", "Opponents")):
+        counts = [game.dice[side] for game in games]
+        if rolls := sum(count.rolls for count in counts):
+            doubles = sum(c.doubles for c in counts)
+            pips = sum(c.pips for c in counts)
+            few, many = _usual_range(1 / 6, 5 / 36, rolls)
+            low, high = _usual_range(_MEAN_PIPS, _PIPS_VARIANCE, rolls)
+            lines.append(
+                f"  {title:11}{rolls:6}{doubles / rolls:9.1%}  {f'{few:.1%} to {many:.1%}':15}"
+                f"{pips / rolls:12.2f}  {low:.2f} to {high:.2f}"
+            )
+    note = "  Fair dice stay in each range about 19 times in 20. First rolls are\n  left out."
+    return "\n".join([*lines, "", note])
+
+
+def _usual_range(mean: float, variance: float, count: int) -> tuple[float, float]:
+    margin = 1.96 * math.sqrt(variance / count)
+    return max(mean - margin, 0), mean + margin
+
+
+def _played(profile: str) -> list[Played]:
+    """The oldest first."""
+    games = []
+    for entry in history.reviewed_entries(profile):
+        for number, report in entry.reports.items():
+            dice = report.dice[entry.seat], report.dice[1 - entry.seat]
+            games.append(Played(entry.finished, number, report.tallies(entry.seat), dice))
+    return sorted(games, key=lambda game: (game.finished, game.number))
+
+
+def _tally(games: Sequence[Played], kind: str | None = None) -> Tally:
+    """Over one kind of position, or over all."""
+    tallies = (each for game in games for name, each in game.kinds.items() if kind in (None, name))
+    return sum(tallies, Tally())
+
+
+def _cells(texts: Sequence[str]) -> str:
+    return "".join(text.rjust(_CELL) for text in texts)
+
+
+def _nothing_yet(profile: str) -> str:
+    return f"{profile} has no finished games here yet. Start one with: gammon play"

@@ -1,0 +1,114 @@
+"""A profile's past blunders, asked again."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from bg.analysis.decisions import Judged
+from bg.errors import InputError
+from bg.play import coach, opponents
+from bg.play.course import ANSWERS
+from bg.play.saves import COLOURS, Colour, GameSetup, Mistake, RulesName, SavedGame, SavedTurn
+from bg.play.session import Attempt, Session
+from bg.play.storage import notices
+from bg.play.study import history
+
+CLOSE_ENOUGH = 0.02  # an answer that loses less is right
+_RIVAL = "Opponent"
+
+
+class Marked(NamedTuple):
+    judged: Judged
+    right: bool
+    text: str
+
+
+class _Question(NamedTuple):
+    """Small, since there can be tens of thousands."""
+
+    solved: int
+    loss: float
+    blunder: str  # as JSON, which takes a tenth of the memory
+    path: Path
+    colour: Colour  # of seat 0
+    rules: RulesName
+
+
+class Quiz:
+    """The least often solved come first, and of those the costliest."""
+
+    def __init__(self, profile: str) -> None:
+        self.profile = profile
+        self._questions = [
+            _Question(
+                blunder.solved,
+                blunder.loss,
+                blunder.model_dump_json(),
+                entry.path,
+                entry.setup.colour,
+                entry.setup.rules,
+            )
+            for entry in history.reviewed_entries(profile)
+            for report in entry.reports.values()
+            for blunder in report.blunders
+            if blunder.seat == entry.seat
+        ]
+        self._questions.sort(key=lambda question: (question.solved, -question.loss, question.path))
+        self.number = self.answered = self.right = 0
+        if not (first := self.next_question()):
+            raise InputError(f"{profile} has no blunders to go over yet: finish a game first")
+        self.session = first
+
+    def __len__(self) -> int:
+        return len(self._questions)
+
+    def next_question(self) -> Session | None:
+        """A session in which the person is to make the choice again. None after the last."""
+        while self.number < len(self):
+            self.number += 1
+            try:
+                self.session = self._session(self._questions[self.number - 1])
+            except ValueError as error:
+                notices.warning("Skipping a damaged question: %s.", error)
+            else:
+                return self.session
+        return None
+
+    def title(self) -> str:
+        return f"Blunder {self.number} of {len(self)}"
+
+    def tally(self) -> str:
+        return f"{self.right} right out of {self.answered}."
+
+    def mark(self, attempt: Attempt) -> Marked:
+        """Judge the answer to the present question, and remember whether it was right."""
+        question = self._questions[self.number - 1]
+        blunder = Mistake.model_validate_json(question.blunder)
+        judged = attempt.judged()
+        right = judged.loss < CLOSE_ENOUGH
+        self.answered = self.answered + 1
+        self.right = self.right + right
+        history.note_answer(question.path, blunder, right)
+        then = f"In the game you chose {blunder.choice}, which lost {blunder.loss:.2f}."
+        verdict = "Right!" if not judged.loss else "Close enough." if right else "No."
+        return Marked(judged, right, f"{verdict} {coach.explain(judged)} {then}")
+
+    def _session(self, question: _Question) -> Session:
+        blunder = Mistake.model_validate_json(question.blunder)
+        doubled = blunder.choice in ANSWERS
+        stake = blunder.start.stake
+        # Seat 0 is on roll, which is the opponent if the question is whether to take.
+        names = (_RIVAL, self.profile) if doubled else (self.profile, _RIVAL)
+        setup = GameSetup(
+            profile=names[0],
+            guest=names[1],
+            opponent=opponents.HUMAN,
+            colour=COLOURS[COLOURS.index(question.colour) ^ blunder.seat ^ doubled],
+            rules=question.rules,
+            to=stake.length or None if stake else None,
+            start=blunder.start,
+        )
+        turns = [SavedTurn(cube="double")] if doubled else []
+        session = Session(SavedGame(setup=setup, stream=(0, 0), turns=turns), None)
+        if not session.awaits_person:
+            raise InputError(f"there is nothing to choose in {blunder.start.position}")
+        return session

@@ -1,0 +1,221 @@
+"""Going through finished games: a step at a time, or from one mistake to the next."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from bg.analysis.decisions import NO_DOUBLE, NO_RACCOON, Judged
+from bg.analysis.rating import severity
+from bg.engine.game import CubeAction, Game, Move
+from bg.engine.position import Play
+from bg.errors import InputError, plural
+from bg.files import user_path
+from bg.formats.match_files import read_games
+from bg.play import coach, storage, wording
+from bg.play.course import YOU, Course
+from bg.play.moment import Moment, events
+from bg.play.saves import COLOURS
+from bg.play.study import history
+
+PLAYED = "the play made"  # views of a turn
+BETTER = "the better play"
+BEFORE = "the roll"
+
+
+class Replay:
+    """A place in some games. `judge` is the only slow call, and may run in another thread."""
+
+    def __init__(
+        self,
+        games: Sequence[Game],
+        seats: Sequence[int] = (0, 1),
+        colours: tuple[str, str] = COLOURS,
+    ) -> None:
+        """It stops at the mistakes of `seats`, and the first of those sits at the bottom."""
+        self.games = [game for game in games if game.moves or game.cube_actions]
+        if not self.games:
+            raise InputError("there is nothing to replay: no game has a play")
+        self.seats = seats
+        self.colours = colours
+        self.number = self.step = 0  # of the game, and of the event in it
+        self.view = PLAYED
+        self._verdicts: dict[int, list[Judged]] = {}
+
+    @classmethod
+    def named(cls, name: str, profile: str) -> Self:
+        """A match file, or a profile's finished game by its number, 1 being the latest."""
+        name = name.strip().strip("\"'")
+        if not re.fullmatch("[0-9]{1,9}", name):
+            return cls.of_file(user_path(name))
+        paths = history.latest_first(profile)
+        if not 1 <= int(name) <= len(paths):
+            count = plural(len(paths), "finished game")
+            raise InputError(f"there is no game {name} to replay: {profile} has {count}")
+        return cls.of_course(history.course_at(paths[int(name) - 1]), profile)
+
+    @classmethod
+    def of_course(cls, course: Course, profile: str | None = None) -> Self:
+        people = course.setup.people
+        seats = people[::-1] if profile and profile == course.setup.guest else people
+        return cls([game for game in course.games if game.result], seats, course.colours)
+
+    @classmethod
+    def of_file(cls, path: Path) -> Self:
+        records = read_games(path)
+        faults = [fault.message for record in records for fault in record.faults]
+        if faults and not any(record.game.moves for record in records):
+            raise InputError(f"{path} has no play to show: {faults[0]}")
+        if faults:
+            count = plural(len(faults), "fault")
+            storage.notices.warning("%s has %s, which gammon review lists.", path, count)
+        return cls([record.game for record in records])
+
+    @classmethod
+    def of_play(cls, course: Course, seat: int, judged: Judged) -> Self:
+        """One judged play, to set beside the better one."""
+        assert isinstance(judged.choice, Play)
+        stake = judged.stake and judged.stake.seen_by(seat)
+        game = Game(course.names, course.rules, [Move(seat, judged.choice)], stake)
+        replay = cls([replace(game, start=judged.position)], [seat], course.colours)
+        replay._verdicts[0] = [replace(judged, move=0, seat=seat)]
+        replay.view = BETTER
+        return replay
+
+    @property
+    def game(self) -> Game:
+        return self.games[self.number]
+
+    @property
+    def steps(self) -> int:
+        return len(self.game.moves) + len(self.game.cube_actions)
+
+    @property
+    def near(self) -> int:
+        return self.seats[YOU]
+
+    @property
+    def actor(self) -> int:
+        return self._event()[1].seat
+
+    @property
+    def is_one_play(self) -> bool:
+        return len(self.games) == self.steps == 1
+
+    @property
+    def is_judged(self) -> bool:
+        return self.number in self._verdicts
+
+    def judge(self, number: int) -> list[Judged]:
+        if number not in self._verdicts:
+            self._verdicts[number] = list(coach.review(self.games[number]).decisions)
+        return self._verdicts[number]
+
+    # Moving
+
+    def go(self, steps: int) -> bool:
+        """One step on or back, into another game if need be. False at either end."""
+        if 0 <= self.step + steps < self.steps:
+            self.go_to(self.number, self.step + steps)
+        elif 0 <= self.number + steps < len(self.games):
+            self.go_to(self.number + steps, 0 if steps > 0 else -1)
+        else:
+            return False
+        return True
+
+    def go_to(self, number: int, step: int = 0) -> None:
+        self.number = min(max(number, 0), len(self.games) - 1)
+        self.step = step % self.steps
+        self.view = PLAYED
+
+    def find_mistake(self, direction: int) -> tuple[int, int] | None:
+        """The game and step of the next mistake, or the one before. It judges what it must."""
+        here = self.number, self.step
+        for number in range(here[0], len(self.games) if direction > 0 else -1, direction):
+            self.judge(number)
+            for step, event in list(enumerate(events(self.games[number])))[::direction]:
+                beyond = (number, step) > here if direction > 0 else (number, step) < here
+                verdicts = self._verdicts_on(number, *event) if beyond else ()
+                if any(each.costly and each.seat in self.seats for each in verdicts):
+                    return number, step
+        return None
+
+    def next_view(self) -> None:
+        self.view = self._following_view()
+
+    def _following_view(self) -> str:
+        if not isinstance(self._event()[1], Move):
+            return PLAYED
+        views = [PLAYED, BETTER, BEFORE] if self._better() else [PLAYED, BEFORE]
+        if self.is_one_play and self._better():
+            views.remove(BEFORE)
+        return views[(views.index(self.view) + 1) % len(views)]
+
+    # Showing
+
+    def verdicts(self) -> list[Judged]:
+        """What is worth saying about this step. A roll can have a missed double before it."""
+        found = self._verdicts_on(self.number, *self._event())
+        return [judged for judged in found if severity(judged.loss)]
+
+    def has_better(self) -> bool:
+        return self._better() is not None
+
+    def moment(self, view: str | None = None) -> Moment:
+        (index, event) = self._event()
+        view = view or self.view
+        if isinstance(event, CubeAction):
+            before = Moment.before_roll(event.doubler, event.position, event.stake)
+            return before._replace(offered=True)
+        play = (self._better() if view == BETTER else None) or event.play
+        return Moment.of_play(event.seat, play, self.game.stake_at(index), made=view != BEFORE)
+
+    def space_shows(self) -> str:
+        view = self._following_view()
+        return "" if view == self.view else f"Space shows {view}."
+
+    def place(self) -> str:
+        if self.is_one_play:
+            return ""
+        step = f"{self.step + 1} of {self.steps}"
+        if len(self.games) == 1:
+            return f"Step {step}"
+        return f"Game {self.number + 1} of {len(self.games)}, step {step}"
+
+    def caption(self) -> str:
+        """What the board shows."""
+        _, event = self._event()
+        name = self.game.names[event.seat]
+        if isinstance(event, CubeAction):
+            return wording.cube_action(name, event)
+        if self.view == BEFORE:
+            return f"{name} to play {wording.roll(event.play.dice)}."
+        if self.view == BETTER:
+            return f"The better play of {wording.roll(event.play.dice)}: {self._better()}."
+        return wording.played(name, event.play)
+
+    def ending(self) -> str:
+        """The result, at a game's last step."""
+        last = self.step == self.steps - 1
+        return wording.result(self.game) if last and self.game.winner is not None else ""
+
+    def _event(self) -> tuple[int, Move | CubeAction]:
+        return events(self.game)[self.step]
+
+    def _better(self) -> Play | None:
+        plays = (judged.better for judged in self.verdicts())
+        return next((play for play in plays if isinstance(play, Play)), None)
+
+    def _verdicts_on(self, number: int, index: int, event: Move | CubeAction) -> list[Judged]:
+        words = (NO_DOUBLE, NO_RACCOON) if isinstance(event, Move) else (event.action.name.lower(),)
+        return [
+            judged
+            for judged in self._verdicts.get(number, ())
+            if judged.move == index
+            and (isinstance(event, Move) if judged.dice else judged.choice in words)
+        ]
+
+
+def remark(judged: Judged) -> str:
+    return f"{severity(judged.loss).capitalize()}: {coach.explain(judged)}"

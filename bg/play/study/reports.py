@@ -1,0 +1,115 @@
+"""What is kept of one game's review: its sums, its dice and its blunders."""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+from bg.analysis.decisions import Judged, Made
+from bg.analysis.kinds import CUBE
+from bg.analysis.rating import BLUNDER, Tally
+from bg.analysis.review.game import GameReview
+from bg.engine.dice import Dice
+from bg.play import coach
+from bg.play.course import Course
+from bg.play.saves import Equity, Kind, Mistake, Start
+from bg.play.storage import Count, Record
+
+
+class ErrorSums(Record):
+    decisions: Count = 0
+    error: Equity = 0.0
+
+
+class Rolled(Record):
+    """One seat's dice, apart from opening rolls, which are never doubles."""
+
+    rolls: Count = 0
+    doubles: Count = 0
+    pips: Count = 0
+
+    def add(self, dice: Dice) -> None:
+        double = dice[0] == dice[1]
+        self.rolls += 1
+        self.doubles += double
+        self.pips += sum(dice) * (2 if double else 1)
+
+
+SumsBySeat: TypeAlias = tuple[dict[Kind, ErrorSums], dict[Kind, ErrorSums]]
+
+
+class GameReport(Record):
+    """One game's review, by seat. It covers the people's unaided choices."""
+
+    kinds: SumsBySeat
+    dice: tuple[Rolled, Rolled]
+    blunders: list[Mistake]
+    counts_idle_plays: bool = True  # those that make no difference, as format 1 did
+
+    def tallies(self, seat: int) -> dict[str, Tally]:
+        """By kind of position."""
+        return {
+            kind: Tally(decisions=sums.decisions, error=sums.error)
+            for kind, sums in self.kinds[seat].items()
+        }
+
+    def tally(self, seat: int) -> Tally:
+        return sum(self.tallies(seat).values(), Tally())
+
+
+def report(course: Course, game: int, verdict: GameReview) -> GameReport:
+    choices = [mistake(judged, judged.seat, game) for judged in unaided(course, game, verdict)]
+    choices += _first_tries(course, game)
+    dice = (Rolled(), Rolled())
+    for seat, play in course.games[game].moves[1:]:
+        dice[seat].add(play.dice)
+    blunders = [choice for choice in choices if choice.loss >= BLUNDER]
+    return GameReport(kinds=_sums(choices), dice=dice, blunders=blunders, counts_idle_plays=False)
+
+
+def recounted(course: Course, game: int, old: GameReport) -> GameReport:
+    """Without the idle plays. Only the people's plays are judged again, which is much quicker."""
+    record = course.games[game]
+    made = [
+        Made(play, record.stake_at(move), move, seat)
+        for move, (seat, play) in enumerate(record.moves)
+        if _is_unaided(course, game, move, seat)
+    ]
+    plays = [judged for judged in coach.judge_all(made) if judged.counts]
+    kinds = _sums([*plays, *_first_tries(course, game)])
+    for new, stored in zip(kinds, old.kinds, strict=True):
+        if CUBE in stored:
+            new[CUBE] = stored[CUBE]
+    return old.model_copy(update={"kinds": kinds, "counts_idle_plays": False})
+
+
+def mistake(judged: Judged, seat: int, game: int) -> Mistake:
+    return Mistake(
+        game=game,
+        seat=seat,
+        start=Start.at(judged.position, judged.dice, judged.stake),
+        choice=str(judged.choice),
+        kind=judged.kind,
+        loss=judged.loss,
+    )
+
+
+def unaided(course: Course, game: int, verdict: GameReview) -> list[Judged]:
+    """The decisions that people made by themselves."""
+    return [each for each in verdict.decisions if _is_unaided(course, game, each.move, each.seat)]
+
+
+def _is_unaided(course: Course, game: int, move: int, seat: int) -> bool:
+    turns = [*course.saved.earlier, course.saved.turns][game]
+    return seat in course.setup.people and not turns[move].aided
+
+
+def _first_tries(course: Course, game: int) -> list[Mistake]:
+    return [first for first in course.saved.retried if first.game == game]
+
+
+def _sums(choices: Iterable[Judged | Mistake]) -> SumsBySeat:
+    kinds: SumsBySeat = ({}, {})
+    for choice in choices:
+        sums = kinds[choice.seat].setdefault(choice.kind, ErrorSums())
+        sums.decisions += 1
+        sums.error += choice.loss
+    return kinds

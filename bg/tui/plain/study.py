@@ -1,0 +1,171 @@
+"""Replays and the quiz, line by line. Each returns at `close`, and raises EOFError at `quit`."""
+
+import re
+
+from bg.analysis.rating import severity
+from bg.errors import InputError, quoted
+from bg.play import wording
+from bg.play.session import Attempt, Session
+from bg.play.study.quiz import Quiz
+from bg.play.study.replay import BEFORE, BETTER, PLAYED, Replay, remark
+from bg.tui.plain.console import Console, action_in, command, prompt
+
+REPLAY_COMMANDS = """\
+Commands
+  next, back         one step on or back; Enter is next
+  mistake, previous  the next mistake, or the one before
+  see                draw the play that was made, and the better one
+  before             draw the board before the play
+  describe           say where the checkers are, in words
+  game N, step N     go there
+  close, quit        leave the replay, or Gammon"""
+QUIZ_COMMANDS = """\
+Commands
+  8/5 6/5            answer with a play; undo takes back a part of one
+  roll, double, take, pass   answer about the cube
+  board, describe    give the position again, as a diagram or in words
+  next               skip this one; Enter goes on after an answer
+  see                after an answer, draw your play and the better one
+  close, quit        leave the quiz, or Gammon"""
+
+_MAX_LISTED = 20
+_LEAVING = ("close", "menu")
+_SHORT = {"": "next", "n": "next", "b": "back", "m": "mistake", "p": "previous", "better": "see"}
+
+
+def choose_replay(console: Console, profile: str, name: str) -> Replay | None:
+    """A match file, or a finished game by its number, which is asked for if there is no `name`."""
+    if name:
+        return Replay.named(name, profile)
+    if not (games := wording.finished_games(profile)):
+        raise InputError(f"{profile} has no finished games to replay yet")
+    for number, line in enumerate(list(games.values())[:_MAX_LISTED], 1):
+        console.print(f"{number:4}. {line}")
+    if len(games) > _MAX_LISTED:
+        console.print(f"      and earlier ones, up to number {len(games)}")
+    name = console.ask("Number of a game, or a match file, or Enter for none: ")
+    return Replay.named(name, profile) if name else None
+
+
+def replay(console: Console, shown: Replay) -> None:
+    console.say(f"{' against '.join(shown.game.names)}. Enter steps on; or type mistake or help.")
+    _show_step(console, shown)
+    while True:
+        try:
+            word, rest = command(console.ask("replay> "))
+            if word in _LEAVING:
+                return
+            _obey_in_replay(console, shown, _SHORT.get(word, word), rest)
+        except InputError as error:
+            console.say(wording.sentence(error))
+
+
+def _obey_in_replay(console: Console, shown: Replay, word: str, rest: str) -> None:
+    if word == "quit":
+        raise EOFError
+    if word in ("next", "back"):
+        if not shown.go(1 if word == "next" else -1):
+            raise InputError("there is no more: type close to leave the replay")
+        _show_step(console, shown)
+    elif word in ("mistake", "previous"):
+        if not (found := shown.find_mistake(1 if word == "mistake" else -1)):
+            raise InputError(f"there is no {'later' if word == 'mistake' else 'earlier'} mistake")
+        shown.go_to(*found)
+        _show_step(console, shown)
+        if shown.has_better():
+            _draw(console, shown, BETTER)
+    elif word in ("game", "step"):
+        count = len(shown.games) if word == "game" else shown.steps
+        if not (re.fullmatch("[0-9]{1,9}", rest) and 1 <= int(rest) <= count):
+            raise InputError(f"say {word} and a number from 1 to {count}")
+        shown.go_to(*((int(rest) - 1, 0) if word == "game" else (shown.number, int(rest) - 1)))
+        _show_step(console, shown)
+    elif word == "see":
+        see_both(console, shown)
+    elif word in ("before", "board"):
+        _draw(console, shown, BEFORE if word == "before" else shown.view)
+    elif word == "describe":
+        console.describe(shown.moment(), shown.moment().seat, shown.game.names)
+    elif word == "help":
+        console.print(REPLAY_COMMANDS)
+    else:
+        raise InputError(f"{quoted(word)} is no command of a replay: type help for the list")
+
+
+def see_both(console: Console, shown: Replay) -> None:
+    if not shown.has_better():
+        raise InputError("there is no better play to show")
+    for view in (PLAYED, BETTER):
+        _draw(console, shown, view)
+
+
+def _show_step(console: Console, shown: Replay) -> None:
+    shown.judge(shown.number)
+    _draw(console, shown, PLAYED)
+    for judged in shown.verdicts():
+        console.say(remark(judged))
+    console.say(shown.ending())
+
+
+def _draw(console: Console, shown: Replay, view: str) -> None:
+    """From the mover's side, so that the numbers on the board are those of the play."""
+    shown.view = view
+    moment = shown.moment()
+    drawn = moment if view == BEFORE else moment._replace(dice=None)
+    console.draw(drawn, moment.seat, shown.game.names, shown.colours)
+    console.say(wording.joined(shown.place() and f"{shown.place()}.", shown.caption()))
+
+
+def quiz(console: Console, questions: Quiz) -> None:
+    try:
+        while _put(console, questions) and questions.next_question():
+            pass
+    finally:
+        console.say(f"The quiz is over: {questions.tally()}")
+
+
+def _put(console: Console, questions: Quiz) -> bool:
+    """Ask the present question. False if the user has had enough."""
+    session = questions.session
+    both = None
+    asked = session.moment()
+    near = session.near
+    console.show(session)
+    console.say(f"{questions.title()}. You went wrong here once. What is best?")
+    while True:
+        try:
+            line = console.ask("quiz> " if session.attempt else prompt(session))
+            word, _ = command(line)
+            if word in (*_LEAVING, "next", "skip") or (session.attempt and not word):
+                return word not in _LEAVING
+            if word == "quit":
+                raise EOFError
+            if word == "help":
+                console.print(QUIZ_COMMANDS)
+            elif word == "describe":
+                console.describe(asked, near, session.names)
+            elif word == "board":
+                console.draw(asked, near, session.names, session.colours)
+            elif word == "see" and both:
+                see_both(console, both)
+            elif session.attempt:
+                raise InputError("press Enter to go on, or type close")
+            elif attempt := _answer(console, session, line):
+                marked = questions.mark(attempt)
+                console.say(marked.text)
+                if marked.judged.dice and severity(marked.judged.loss):
+                    both = Replay.of_play(session, attempt.seat, marked.judged)
+                console.say(f"Enter goes on{'; see draws both plays' if both else ''}.")
+        except InputError as error:
+            console.say(wording.sentence(error))
+
+
+def _answer(console: Console, session: Session, line: str) -> Attempt | None:
+    if line and (action := action_in(session, line)):
+        session.make(action)
+    elif command(line)[0] == "undo":
+        session.undo()
+        console.show(session)
+    elif (line or session.turn.is_complete) and console.move(session, line) and not session.attempt:
+        console.show(session)
+    return session.attempt
