@@ -9,7 +9,7 @@ from bg.engine.board import Boards, Indices
 from bg.engine.dice import uniform
 from bg.engine.rules import Rules
 from bg.evaluation.outcomes import Floats
-from bg.evaluation.search import Filter
+from bg.evaluation.ranking import Filter
 from bg.nn.model import Model
 from bg.nn.pruner import never_pruned
 from bg.train.run.config import Stage

@@ -1,6 +1,9 @@
 """Experience replay (Lin, 1992): the latest examples, to be learned from more than once."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from bg.engine.board import Indices, empty_boards
 from bg.evaluation.outcomes import empty_outcomes
@@ -53,10 +56,11 @@ class ReplayBuffer:
         return (firsts[:, None] + np.arange(self._run)).ravel()[:count] % len(self)
 
     def _append(self, examples: Examples) -> None:
-        start = self._end
-        self._end += len(examples.boards)
+        rows = slice(self._end, self._end + len(examples.boards))
+        column: NDArray[Any]
         for column, values in zip(self._room, examples, strict=True):
-            column[start : self._end] = values
+            column[rows] = values
+        self._end = rows.stop
 
 
 def _room_for(count: int) -> Examples:

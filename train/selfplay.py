@@ -13,7 +13,7 @@ from bg.engine.batch import GameBatch
 from bg.engine.board import START, Boards, Indices, in_contact
 from bg.engine.dice import Keys, Rolls, draws, game_keys, uniform
 from bg.engine.rules import Rules
-from bg.evaluation.search import Filter, Ranking
+from bg.evaluation.ranking import Filter, Ranking
 from bg.nn.model import Model
 from bg.parallel.stopping import check_stop
 from bg.train.run.config import Stage

@@ -20,7 +20,8 @@ from bg.errors import InputError
 from bg.evaluation.distinct import Distinct
 from bg.evaluation.endgame.bearoff import in_table
 from bg.evaluation.outcomes import LOSE, OUTCOMES, Floats, Outcomes, for_other_side, possible
-from bg.evaluation.search import Filter, Lookahead, Search
+from bg.evaluation.ranking import Filter
+from bg.evaluation.search import Lookahead, Search
 from bg.nn.model import Model
 from bg.nn.own_code import failing_as
 from bg.train.run.config import Stage

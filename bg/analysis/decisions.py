@@ -17,7 +17,7 @@ from bg.engine.stake import Stake, stack_stakes
 from bg.errors import IllegalPlayError, InputError, quoted
 from bg.evaluation.cube.model import CubeDecision
 from bg.evaluation.outcomes import Outcomes
-from bg.evaluation.ranking import RankedPlay
+from bg.evaluation.ranked_plays import RankedPlay
 from bg.evaluation.search import Search
 
 ACTIONS = ("no double", "double", "take", "pass", "beaver", "no raccoon", "raccoon")

@@ -16,7 +16,8 @@ from bg.engine.board import Boards
 from bg.engine.dice import OPENING_CHANCES, ROLL_CHANCES, Rolls, roll_indices
 from bg.engine.rules import Rules
 from bg.engine.stake import MONEY, Stakes
-from bg.evaluation.search import Filter, Search
+from bg.evaluation.ranking import Filter
+from bg.evaluation.search import Search
 from bg.players.base import Player
 from bg.players.bots import EasyPlayer, HeuristicPlayer, RandomPlayer
 from bg.players.greedy import GreedyPlayer

@@ -14,7 +14,7 @@ from bg.arena.statistics import Values
 from bg.engine.batch import GameBatch
 from bg.engine.board import Indices
 from bg.engine.dice import game_keys
-from bg.engine.game import CubeAction, Game, Move, Result
+from bg.engine.game import CubeMove, Game, Move, Result
 from bg.engine.position import Play, Position
 from bg.engine.rules import BACKGAMMON, GAMMON, SINGLE, Rules
 from bg.engine.stake import Stake
@@ -143,8 +143,8 @@ def _record(ply: Ply, seat: int, games: list[Game]) -> None:
             game = games[index]
             answer = Action.TAKE if taken else Action.PASS
             where = len(game.moves), game.position, Stake.from_record(stake)
-            game.cube_actions.append(CubeAction(seat, Action.DOUBLE, *where))
-            game.cube_actions.append(CubeAction(1 - seat, answer, *where))
+            game.cube_actions.append(CubeMove(seat, Action.DOUBLE, *where))
+            game.cube_actions.append(CubeMove(1 - seat, answer, *where))
     for index, (first, second), after in zip(ply.games, ply.rolls.tolist(), ply.after, strict=True):
         game = games[index]
         play = Play(game.position, (first, second), Position.from_board(after), game.rules)

@@ -17,7 +17,7 @@ class Move(NamedTuple):
     play: Play
 
 
-class CubeAction(NamedTuple):
+class CubeMove(NamedTuple):
     """A double or an answer. All keep the position and stake as they were before the double."""
 
     seat: int  # who acted
@@ -56,7 +56,7 @@ class Game:
     rules: Rules = STANDARD
     moves: list[Move] = field(default_factory=list)
     stake: Stake | None = None
-    cube_actions: list[CubeAction] = field(default_factory=list)
+    cube_actions: list[CubeMove] = field(default_factory=list)
     result: Result | None = None
     start: Position | None = None
 

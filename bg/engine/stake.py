@@ -8,6 +8,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from bg.compiled.jit import brief_kernel, inline
 from bg.errors import InputError, quoted
 
 CENTRE = -1  # the owner of a cube that is in the middle
@@ -16,7 +17,7 @@ MAX_LENGTH = 25
 MAX_CUBE = 4096
 NO_CUBE = 1  # the limit of a cube that can never be turned
 USUAL_LIMIT = 1024  # what eXtreme Gammon writes where the players have set none
-FAR_BELOW_USUAL_LIMIT = 64  # up to this cube, that limit changes no equity
+_FAR_BELOW_USUAL_LIMIT = 64  # up to this cube, that limit changes no equity
 MAX_SCORE = 2**30
 
 # A batch has one record a game, with the fields of a Stake.
@@ -34,6 +35,7 @@ STAKE = np.dtype(
     ]
 )
 Stakes: TypeAlias = NDArray[Any]
+StakeRecord: TypeAlias = Any  # one row of those, or of any records that have their fields
 _fields_of = operator.attrgetter(*STAKE.names or ())
 
 
@@ -141,7 +143,7 @@ class Stake:
             return False
         if self.away:
             return self.limit < self.length
-        return self.limit < USUAL_LIMIT or self.cube > FAR_BELOW_USUAL_LIMIT
+        return self.limit < USUAL_LIMIT or limit_meant(USUAL_LIMIT, self.cube) != MAX_CUBE
 
     @property
     def may_raccoon(self) -> bool:
@@ -188,13 +190,46 @@ def turned_stakes(stakes: Stakes, where: NDArray[np.bool_] | bool = True) -> Sta
     return result
 
 
+# Who may double. The step, a Stake and the cube model all ask these three.
+
+
+@inline
+def cube_in_play(stake: StakeRecord) -> bool:
+    """Whether anybody may still turn the cube in this game."""
+    return bool(not stake.crawford and stake.cube < stake.limit)
+
+
+@inline
+def has_cube(stake: StakeRecord, side: int) -> bool:
+    """Whether the rules let this side double."""
+    return bool(cube_in_play(stake) and stake.owner != 1 - side)
+
+
+@inline
+def has_live_cube(stake: StakeRecord, side: int) -> bool:
+    """Whether it also needs more points than the cube shows, so that a double could gain."""
+    needs_more = stake.length == MONEY or stake.length - stake.score[side] > stake.cube
+    return bool(has_cube(stake, side) and needs_more)
+
+
+@brief_kernel
+def _fill_live_cubes(stakes: Stakes, live: NDArray[np.bool_]) -> None:
+    for row in range(len(stakes)):
+        live[row] = has_live_cube(stakes[row], 0)
+
+
 def live_cubes(stakes: Stakes) -> NDArray[np.bool_]:
-    """Where side 0 may double, and needs more points than the cube already shows."""
-    cube = stakes["cube"]
-    length = stakes["length"]
-    needed = (length == MONEY) | (length - stakes["score"][:, 0] > cube)
-    allowed = (stakes["owner"] != 1) & ~stakes["crawford"] & (cube < stakes["limit"])
-    return np.asarray(allowed & needed)
+    """Where side 0 has a live cube."""
+    live = np.empty(len(stakes), np.bool_)
+    _fill_live_cubes(np.ascontiguousarray(stakes), live)
+    return live
+
+
+def limit_meant(written: int, highest_cube: int) -> int:
+    """The limit that a file or an XGID means. The usual one is none, unless the cube nears it."""
+    if written == USUAL_LIMIT and highest_cube <= _FAR_BELOW_USUAL_LIMIT:
+        return MAX_CUBE
+    return written
 
 
 def _within(number: object, low: int, high: int) -> bool:

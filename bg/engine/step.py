@@ -10,7 +10,7 @@ from bg.compiled.jit import brief_kernel, inline
 from bg.engine.board import Boards
 from bg.engine.dice import Keys, Rolls, dice_of, draw
 from bg.engine.rules import SINGLE, UNFINISHED, margin_of
-from bg.engine.stake import CENTRE, MONEY, NO_CUBE, STAKE
+from bg.engine.stake import CENTRE, NO_CUBE, STAKE, has_cube, has_live_cube
 
 
 class Phase(IntEnum):
@@ -24,6 +24,8 @@ class Phase(IntEnum):
 
 
 class Action(IntEnum):
+    """All that a side can do. It is also how records and analysis name a cube action."""
+
     WAIT = 0  # leaves a game as it is, in any phase
     RESIGN_SINGLE = 1  # a resignation's number is its margin
     RESIGN_GAMMON = 2
@@ -37,6 +39,14 @@ class Action(IntEnum):
     PASS = 10
     BEAVER = 11
     RACCOON = 12  # by the doubler, before its roll
+    NO_RACCOON = 13  # the doubler lets a beaver stand
+    NO_DOUBLE = ROLL  # by a side that could have doubled
+
+    @property
+    def word(self) -> str:
+        """A cube action as people, JSON and saved games spell it, such as `no double`."""
+        name = "NO_DOUBLE" if self is Action.NO_DOUBLE else self.name
+        return name.lower().replace("_", " ")
 
 
 class Ending(IntEnum):
@@ -74,18 +84,9 @@ Actions: TypeAlias = NDArray[np.int8]
 
 
 @inline
-def _has_cube(game: Status) -> bool:
-    """Whether the rules let the side on roll double."""
-    in_play = game.cubeful and not game.crawford and not game.opening
-    return bool(in_play and game.owner != 1 - game.seat and game.cube < game.limit)
-
-
-@inline
-def _has_live_cube(game: Status) -> bool:
-    """Whether a double could also gain anything."""
-    if not _has_cube(game):
-        return False
-    return bool(game.length == MONEY or game.length - game.score[game.seat] > game.cube)
+def _may_double(game: Status) -> bool:
+    """For the side on roll. Nobody doubles before the opening roll."""
+    return bool(game.cubeful and not game.opening and has_cube(game, game.seat))
 
 
 @inline
@@ -124,7 +125,7 @@ def _act(game: Status, action: int, margin: int, points: tuple[int, ...]) -> boo
             _finish(game, Ending.BORNE_OFF, actor, margin, points)
     elif action == Action.ROLL and phase == Phase.ROLL:
         game.phase = Phase.PLAY
-    elif action == Action.DOUBLE and phase == Phase.ROLL and _has_cube(game):
+    elif action == Action.DOUBLE and phase == Phase.ROLL and _may_double(game):
         game.phase = Phase.DOUBLED
         game.actor = 1 - actor
     elif action == Action.TAKE and phase == Phase.DOUBLED:
@@ -140,6 +141,8 @@ def _act(game: Status, action: int, margin: int, points: tuple[int, ...]) -> boo
         game.beavered = True
     elif action == Action.RACCOON and phase == Phase.ROLL and _may_raccoon(game):
         game.cube *= 2  # the side that beavered keeps it
+        game.beavered = False
+    elif action == Action.NO_RACCOON and phase == Phase.ROLL and game.beavered:
         game.beavered = False
     elif action == Action.PASS and phase == Phase.DOUBLED:
         _finish(game, Ending.PASSED, game.seat, SINGLE, points)
@@ -174,7 +177,7 @@ def _roll_from_streams(
             rolls[row, 0], rolls[row, 1] = dice_of(keys[row], turn, True)
     for row in range(len(games)):
         game = games[row]
-        if game.phase == Phase.ROLL and not _has_live_cube(game):
+        if game.phase == Phase.ROLL and not (_may_double(game) and has_live_cube(game, game.seat)):
             game.phase = Phase.PLAY
         if not in_step or game.opening:
             player_keys[row] = draw(keys[row], 2 * game.turn + 1)
@@ -226,7 +229,7 @@ def refusal(game: Status, action: int) -> str:
         return "the double must be taken or passed first"
     if action == Action.RACCOON and game["beavered"] and game["phase"] == Phase.ROLL:
         return past_limit if game["raccoons"] else "this game has no raccoons"
-    if action == Action.RACCOON:
+    if action in (Action.RACCOON, Action.NO_RACCOON):
         return "there is no beaver to answer"
     if action == Action.DOUBLE:
         reasons = {

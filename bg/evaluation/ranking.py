@@ -1,88 +1,66 @@
-"""The plays of one roll, from the best to the worst."""
+"""The plays of a batch of turns in order of merit, and the filter that keeps the best of them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from bg.engine.dice import Dice
-from bg.engine.position import Play, Position
-from bg.engine.stake import Stake
-from bg.errors import IllegalPlayError
-from bg.evaluation.outcomes import WIN, WIN_GAMMON, Outcomes
-from bg.evaluation.search import Search
+from bg.compiled.jit import brief_kernel
+from bg.engine.board import Indices
+from bg.engine.moves import Plays
+from bg.evaluation.outcomes import Floats, Outcomes
+from bg.evaluation.valuers import Appraisal, Valuer
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class RankedPlay:
-    """A play and its worth to the side that makes it."""
+class Filter(NamedTuple):
+    """Keep at most this many plays, and only those within this much equity of the first."""
 
-    play: Play
-    outcomes: Outcomes  # the six exclusive chances, which sum to one
-    equity: float
-    loss: float  # equity given up against the best play, never negative
-    plies: int  # how deeply it was judged: a search looks further only at the leading plays
+    plays: int
+    within: float
 
-    @property
-    def chances(self) -> list[float]:
-        """Win, gammon, backgammon, then the same for a loss. Each includes the larger margins."""
-        return cumulative_chances(self.outcomes)
 
-    @property
-    def win(self) -> float:
-        """The chance of winning by any margin."""
-        return self.chances[WIN]
+class Ranking(NamedTuple):
+    """One row a play, seen from the side that makes it."""
+
+    plays: Plays
+    appraisal: Appraisal
+    scores: Floats  # equity, with ties broken
+    plies: NDArray[np.int8]  # how deeply each play was judged
+    valuer: Valuer
 
     @property
-    def gammon(self) -> float:
-        """The chance of winning a gammon or a backgammon."""
-        return self.chances[WIN_GAMMON]
+    def outcomes(self) -> Outcomes:
+        return self.appraisal.outcomes
 
-    def __repr__(self) -> str:
-        return f"<RankedPlay {self.play}: equity {self.equity:+z.3f}, loss {self.loss:.3f}>"
+    @property
+    def equities(self) -> Floats:
+        return self.valuer.equities(self.appraisal)
 
+    def best(self) -> Indices:
+        """Each turn's play with the highest score among those judged most deeply."""
+        best = np.empty(len(self.plays.offsets) - 1, np.int64)
+        _fill_best(self.plays.offsets, self.scores, self.plies, best)
+        return best
 
-def rank_plays(
-    search: Search,
-    position: Position,
-    dice: Dice,
-    include: Play | Sequence[Play] | None = None,
-    stake: Stake | None = None,
-) -> list[RankedPlay]:
-    """Every legal play, best first. With a `stake`, equities are cubeful and at its score.
+    def order(self) -> Indices:
+        """All plays, turn by turn, from the best to the worst."""
+        return np.lexsort((-self.scores, -self.plies, self.plays.owners))
 
-    The plays in `include` are judged at full depth however poor they look.
-    """
-    dice, rules = position.checked_turn(dice, search.rules)
-    named = [include] if isinstance(include, Play) else list(include or ())
-    if named and not set(named) <= set(position.legal_plays(dice, rules)):
-        raise IllegalPlayError(f"that is no play of {dice[0]}-{dice[1]} in position {position.id}")
-    # A search takes one such play a turn, so the turn is asked once for each. Its cache saves the
-    # rest from being judged again.
-    copies = max(len(named), 1)
-    ranking = search.rank(
-        np.repeat(position.board[None], copies, axis=0),
-        np.array([dice] * copies, np.int8),
-        np.array([play.after.board for play in named]) if named else None,
-        stakes=stake.repeated(copies) if stake else None,
-    )
-    plies = ranking.plies.reshape(copies, -1)
-    rows = plies.argmax(axis=0) * plies.shape[1] + np.arange(plies.shape[1])
-    order = rows[np.lexsort((-ranking.scores[rows], -ranking.plies[rows]))].tolist()
-    equities = ranking.equities.tolist()
-    return [
-        RankedPlay(
-            Play(position, dice, Position.from_board(ranking.plays.after[row]), rules),
-            ranking.outcomes[row].copy(),
-            equities[row],
-            max(equities[order[0]] - equities[row], 0.0),
-            int(ranking.plies[row]),
-        )
-        for row in order
-    ]
+    def passing(self, plies: int, keep: Filter) -> NDArray[np.bool_]:
+        """Which of the plays judged at this depth pass a filter."""
+        order = self.order()
+        firsts = self.plays.offsets[self.plays.owners]
+        places = np.empty_like(order)
+        places[order] = np.arange(len(order)) - firsts
+        close = self.scores >= self.scores[order[firsts]] - keep.within
+        return np.asarray((self.plies == plies) & (places < keep.plays) & close)
 
 
-def cumulative_chances(outcomes: Outcomes) -> list[float]:
-    """Win, gammon, backgammon, then the same for a loss. Each includes the larger margins."""
-    by_side = outcomes.reshape(2, -1).tolist()
-    return [min(sum(side[margin:]), 1.0) for side in by_side for margin in range(len(side))]
+@brief_kernel
+def _fill_best(offsets: Indices, scores: Floats, plies: NDArray[np.int8], best: Indices) -> None:
+    for turn in range(len(best)):
+        leader = offsets[turn]
+        for play in range(leader + 1, offsets[turn + 1]):
+            if (plies[play], scores[play]) > (plies[leader], scores[leader]):
+                leader = play
+        best[turn] = leader

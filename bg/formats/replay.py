@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from bg.engine.board import BAR, HOME
-from bg.engine.game import CubeAction, Game, Move, Result
+from bg.engine.game import CubeMove, Game, Move, Result
 from bg.engine.position import Play, Position
 from bg.engine.rules import MARGIN_NAMES, SINGLE
 from bg.engine.stake import CENTRE, MAX_CUBE, MONEY, Stake
@@ -186,7 +186,7 @@ class _Replayer:
         actions = self._game.cube_actions
         stake = actions[-1].stake if action == Action.RACCOON else state.stake
         assert stake
-        actions.append(CubeAction(actor, action, len(self._game.moves), state.position, stake))
+        actions.append(CubeMove(actor, action, len(self._game.moves), state.position, stake))
         self._redoubler = actor if action in (Action.BEAVER, Action.RACCOON) else None
         self._record.cube_lines.append(line)
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from bg.engine.rules import MARGIN_NAMES
-from bg.engine.stake import FAR_BELOW_USUAL_LIMIT, MAX_CUBE, MONEY, NO_CUBE, USUAL_LIMIT
+from bg.engine.stake import MAX_CUBE, MONEY, NO_CUBE, limit_meant
 from bg.engine.step import Action
 from bg.formats.transcript import CubeEntry, Entry, SetUp, Terms, Transcript
 
@@ -40,10 +40,8 @@ def with_shared_rules(games: list[Transcript]) -> list[Transcript]:
 def _limit(length: int, stated: int | None, session: list[tuple[Transcript, Terms]]) -> int:
     """A cube that is used outweighs a file's word that there is none."""
     highest = max(terms.cube << _offers(game) for game, terms in session)
-    if stated == USUAL_LIMIT and highest <= FAR_BELOW_USUAL_LIMIT:
-        return MAX_CUBE
     if stated is not None and stated != NO_CUBE:
-        return stated
+        return limit_meant(stated, highest)
     if any(terms.cube > 1 or any(map(_uses_cube, game.entries)) for game, terms in session):
         return MAX_CUBE
     has_rules = any(terms.jacoby or terms.beavers or terms.raccoons for _, terms in session)

@@ -15,7 +15,8 @@ from bg.engine.rules import Rules
 from bg.errors import InputError, needs_torch, quoted
 from bg.evaluation.endgame.bearoff import WithBearoff
 from bg.evaluation.outcomes import OUTCOMES, BoardEvaluator, Floats
-from bg.evaluation.search import Filter, Search
+from bg.evaluation.ranking import Filter
+from bg.evaluation.search import Search
 from bg.nn import pruner
 from bg.nn.encodings import ENCODINGS, RAW, Encoding
 from bg.nn.limits import MAX_HIDDEN_LAYERS, MAX_INPUTS, MAX_MODEL_BYTES, MAX_WEIGHT, MAX_WIDTH

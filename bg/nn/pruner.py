@@ -29,7 +29,7 @@ from bg.engine.dice import Rolls
 from bg.engine.moves import MAX_PLAYS, Plays, expand, write_plays, write_result
 from bg.engine.rules import BACKGAMMON, Rules, margin_against
 from bg.evaluation.outcomes import Floats
-from bg.evaluation.search import Filter
+from bg.evaluation.ranking import Filter
 from bg.nn.encodings import RAW
 from bg.nn.quantise import Layer
 

@@ -27,7 +27,7 @@ from bg.engine.rules import STANDARD, Rules
 from bg.engine.stake import Stake
 from bg.evaluation.cube.model import CubeDecision
 from bg.evaluation.outcomes import LOSE
-from bg.evaluation.ranking import RankedPlay, rank_plays
+from bg.evaluation.ranked_plays import RankedPlay, rank_plays
 from bg.players.names import load_network
 from bg.players.search_player import SearchPlayer
 from bg.players.turns import unfinished

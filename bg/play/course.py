@@ -7,7 +7,7 @@ numbered from the side of the seat on roll. Nothing here touches the disk.
 
 from bg.engine.board import turned
 from bg.engine.dice import Dice, game_keys
-from bg.engine.game import CubeAction, Game, Move
+from bg.engine.game import CubeMove, Game, Move
 from bg.engine.position import Play, Position
 from bg.engine.rules import rules_named
 from bg.engine.stake import Stake
@@ -130,7 +130,7 @@ class Course:
         if action in CUBE_WORDS:
             assert state.actor is not None and state.stake is not None
             saved.cube = CUBE_WORDS[action]
-            made = CubeAction(state.actor, action, state.turn, self.position, state.stake)
+            made = CubeMove(state.actor, action, state.turn, self.position, state.stake)
             self.game.cube_actions.append(made)
         elif action == Action.ACCEPT:
             saved.resigned = state.offer

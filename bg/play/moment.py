@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from bg.engine.dice import Dice
-from bg.engine.game import CubeAction, Game, Move
+from bg.engine.game import CubeMove, Game, Move
 from bg.engine.position import Play, Position
 from bg.engine.stake import CENTRE, Stake
 from bg.engine.turn import Step, Turn
@@ -48,7 +48,7 @@ class Moment(NamedTuple):
         return position if seat == self.seat else position.turned()
 
 
-def events(game: Game) -> list[tuple[int, Move | CubeAction]]:
+def events(game: Game) -> list[tuple[int, Move | CubeMove]]:
     """The plays and cube actions in order, each with the number of plays that came before it."""
     actions = [(action.moves, action) for action in game.cube_actions]
     return sorted([*actions, *enumerate(game.moves)], key=lambda event: event[0])

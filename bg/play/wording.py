@@ -10,7 +10,7 @@ from bg.analysis.rating import severity
 from bg.analysis.review.game import WORST_PLAYS
 from bg.engine.board import BAR
 from bg.engine.dice import Dice
-from bg.engine.game import CubeAction, Game
+from bg.engine.game import CubeMove, Game
 from bg.engine.ids.any_id import whole_id
 from bg.engine.position import Play, Position
 from bg.engine.rules import MARGIN_NAMES, STANDARD
@@ -83,7 +83,7 @@ def played(name: str, play: Play, written: str = "") -> str:
     return f"{name} rolls {roll(play.dice)} and plays {written or play}."
 
 
-def cube_action(name: str, made: CubeAction) -> str:
+def cube_action(name: str, made: CubeMove) -> str:
     cube = made.stake.cube
     verbs = {
         Action.DOUBLE: f"doubles to {2 * cube}",

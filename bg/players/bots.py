@@ -6,7 +6,8 @@ from bg.engine.board import Boards, in_contact
 from bg.engine.dice import uniform
 from bg.engine.moves import random_afterstates
 from bg.engine.rules import Rules, margins
-from bg.evaluation.search import Filter, Search
+from bg.evaluation.ranking import Filter
+from bg.evaluation.search import Search
 from bg.players.base import BatchPlayer
 from bg.players.hand_written import cube_search, dares_to_double, play_search
 from bg.players.turns import Answers, Offers, Turns

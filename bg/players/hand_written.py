@@ -10,7 +10,8 @@ from bg.engine.rules import Rules
 from bg.evaluation.endgame.bearoff import WithBearoff
 from bg.evaluation.heuristic import Heuristic
 from bg.evaluation.outcomes import OUTCOMES, BoardEvaluator, Outcomes
-from bg.evaluation.search import Filter, Search
+from bg.evaluation.ranking import Filter
+from bg.evaluation.search import Search
 from bg.players.turns import Answers, Offers
 
 _WORTH_A_LOOK = (Filter(10, 0.2), Filter(3, 0.05))  # the plays that go on to 1 ply, and to 2

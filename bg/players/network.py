@@ -4,7 +4,8 @@ from typing import Any, Self
 
 from bg.engine.rules import Rules
 from bg.evaluation.outcomes import BoardEvaluator
-from bg.evaluation.search import Filter, Search
+from bg.evaluation.ranking import Filter
+from bg.evaluation.search import Search
 from bg.nn.model import Model
 from bg.players.search_player import SearchPlayer
 

@@ -10,8 +10,9 @@ from bg.engine.rules import STANDARD, Rules, rules_named
 from bg.engine.stake import Stake
 from bg.evaluation.cube.model import CubeDecision
 from bg.evaluation.outcomes import BoardEvaluator, Floats, Outcomes, for_other_side
-from bg.evaluation.ranking import RankedPlay, rank_plays
-from bg.evaluation.search import MAX_PLIES, Filter, Search
+from bg.evaluation.ranked_plays import RankedPlay, rank_plays
+from bg.evaluation.ranking import Filter
+from bg.evaluation.search import MAX_PLIES, Search
 from bg.parallel.workers import checked_count
 from bg.players.arrays import Positions, engine_boards
 from bg.players.base import BatchPlayer

@@ -5,7 +5,7 @@ from bg.analysis.hints.api import hint
 from bg.engine.position import Position
 from bg.engine.rules import CASUAL, STANDARD
 from bg.errors import IllegalPlayError, PositionError
-from bg.evaluation.ranking import rank_plays
+from bg.evaluation.ranked_plays import rank_plays
 from bg.formats.diagram import diagram
 from tests.helpers import position
 

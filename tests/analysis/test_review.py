@@ -6,12 +6,12 @@ from bg.analysis.kinds import kind_of
 from bg.analysis.rating import Tally, grade, severity
 from bg.analysis.review import game as review
 from bg.analysis.review.game import review_game, review_games
-from bg.engine.game import CubeAction, Game, Move
+from bg.engine.game import CubeMove, Game, Move
 from bg.engine.position import Position
 from bg.engine.rules import CASUAL, STANDARD
 from bg.engine.stake import Stake
 from bg.engine.step import Action
-from bg.evaluation.ranking import rank_plays
+from bg.evaluation.ranked_plays import rank_plays
 from bg.players.network import NetworkPlayer
 from tests.formats.samples import random_game, random_match, sample_game
 from tests.helpers import position
@@ -171,8 +171,8 @@ def test_the_cube_is_judged_for_the_side_that_chose(judge):
     play = CASH.legal_plays((6, 5))[0]
     seen = stake.turned()
     actions = [
-        CubeAction(1, Action.DOUBLE, 0, CASH, seen),
-        CubeAction(0, Action.TAKE, 0, CASH, seen),
+        CubeMove(1, Action.DOUBLE, 0, CASH, seen),
+        CubeMove(0, Action.TAKE, 0, CASH, seen),
     ]
     doubled = Game(NAMES, STANDARD, [Move(1, play)], stake, actions, start=CASH)
     held = Game(NAMES, STANDARD, [Move(1, play)], stake, start=CASH)

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import bg
-from bg.engine.game import CubeAction, Game, Move
+from bg.engine.game import CubeMove, Game, Move
 from bg.engine.ids.any_id import whole_id
 from bg.engine.ids.xgid import xgid
 from bg.engine.stake import Stake
@@ -155,7 +155,7 @@ def doubled_game(where, stake, *answers):
     """Ann doubles, these answers follow, and she rolls 2-1."""
     seats = [0, 1, 0]
     actions = [
-        CubeAction(seat, action, 0, where, stake)
+        CubeMove(seat, action, 0, where, stake)
         for seat, action in zip(seats, [Action.DOUBLE, *answers], strict=False)
     ]
     moves = [Move(0, where.legal_plays((2, 1))[0])]

@@ -10,7 +10,7 @@ from bg.engine.position import Position
 from bg.engine.rules import CASUAL, STANDARD
 from bg.engine.shots import shots
 from bg.engine.stake import Stake
-from bg.evaluation.ranking import RankedPlay
+from bg.evaluation.ranked_plays import RankedPlay
 from tests.formats.samples import random_game
 from tests.helpers import position
 

@@ -4,7 +4,7 @@ import pytest
 from bg.engine.batch import GameBatch
 from bg.engine.board import START
 from bg.engine.dice import game_keys, player_keys, roll, uniform
-from bg.engine.game import CubeAction, Game, Move, Result
+from bg.engine.game import CubeMove, Game, Move, Result
 from bg.engine.moves import expand
 from bg.engine.position import Position
 from bg.engine.rules import CASUAL, STANDARD, margins
@@ -180,7 +180,7 @@ def test_stakes_turn_alike_alone_and_in_a_batch():
 def test_a_record_knows_the_stake_of_each_move():
     play = Position.start().legal_plays((2, 1))[0]
     stake = Stake(length=7, score=(1, 2))
-    take = CubeAction(0, Action.TAKE, 1, play.after, stake.turned())
+    take = CubeMove(0, Action.TAKE, 1, play.after, stake.turned())
     game = Game(("a", "b"), STANDARD, [Move(seat, play) for seat in (0, 1, 0)], stake, [take])
     owned = Stake(2, 0, 7, (1, 2))
     assert [game.stake_at(move) for move in range(3)] == [stake, owned.turned(), owned]

@@ -7,7 +7,8 @@ from bg.engine.stake import Stake, stack_stakes
 from bg.errors import InputError
 from bg.evaluation.cube.model import CubeModel, shipped_cube
 from bg.evaluation.cube.situations import situations_of
-from bg.evaluation.search import Filter, Search
+from bg.evaluation.ranking import Filter
+from bg.evaluation.search import Search
 from bg.nn.model import shipped_model_path
 from tests.engine.positions import random_position
 from tests.helpers import played_turns, position, shipped_model
@@ -45,7 +46,9 @@ def test_a_beaver_can_make_a_double_wrong(beavers, equity):
     cube = shipped_cube()
     stakes = Stake(jacoby=True, beavers=beavers).repeated(1)
     held_and_taken = np.array([[-0.3, -0.1]], np.float32)
-    decided = cube.decide(cube.choices(stakes), np.zeros((1, 6), np.float32), held_and_taken)
+    decided = cube.decide(
+        cube.choices(situations_of(stakes)), np.zeros((1, 6), np.float32), held_and_taken
+    )
     assert decided.doubles[0] != beavers
     assert decided.equities[0] == decided.row(0).equity == pytest.approx(equity)
     assert cube.after_reply(cube.choices(stakes), held_and_taken)[0, 0] == pytest.approx(-equity)
@@ -139,7 +142,7 @@ def test_a_finished_game_has_its_exact_worth():
 def taken(cube, stake, win):
     """The doubler's equity after a take, in a game with no gammons."""
     outcomes = np.float32([[win, 0, 0, 1 - win, 0, 0]])
-    choices = cube.choices(stake.repeated(1))
+    choices = cube.choices(situations_of(stake.repeated(1)))
     equities = cube.no_double(RACE.board[None], outcomes, choices)
     return cube.decide(choices, outcomes, equities).double_take.item()
 

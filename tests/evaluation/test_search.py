@@ -4,8 +4,11 @@ import pytest
 import bg
 from bg.engine.dice import ALL_ROLLS, ROLL_CHANCES
 from bg.engine.moves import expand
+from bg.evaluation.cache import Cached
 from bg.evaluation.outcomes import BoardEvaluator
-from bg.evaluation.search import Cached, Filter, Lookahead, Search
+from bg.evaluation.ranking import Filter
+from bg.evaluation.search import Lookahead, Search
+from bg.evaluation.valuers import Cubeless
 from bg.nn.pruner import beyond_pruning
 from tests.helpers import played_turns, position, shipped_model
 
@@ -111,9 +114,10 @@ def test_the_cache_asks_once_for_each_board():
     boards = np.unique(played_turns()[0], axis=0)[:50]
     slow = Counting()
     cached = Cached(Search(slow, bg.STANDARD))
-    cached.appraise(np.concatenate([boards[:20], boards[:20]]), None)
+    cached.appraise(np.concatenate([boards[:20], boards[:20]]), Cubeless(bg.STANDARD))
     assert (
-        cached.appraise(boards, None).outcomes == shipped_model().evaluator.evaluate(boards)
+        cached.appraise(boards, Cubeless(bg.STANDARD)).outcomes
+        == shipped_model().evaluator.evaluate(boards)
     ).all()
     assert slow.asked == 50
 

@@ -9,7 +9,7 @@ import zlib
 
 import pytest
 
-from bg.engine.game import CubeAction, Game, Move
+from bg.engine.game import CubeMove, Game, Move
 from bg.engine.rules import STANDARD
 from bg.engine.state import GameState
 from bg.engine.step import Action, Ending
@@ -77,7 +77,7 @@ def _random_turn(game, state, chance):
             [Action.BEAVER] if state.stake.beavers else [Action.TAKE, Action.TAKE, Action.PASS]
         )
         for action in (Action.DOUBLE, chance.choice(answers)):
-            taken = CubeAction(state.actor, action, len(game.moves), state.position, state.stake)
+            taken = CubeMove(state.actor, action, len(game.moves), state.position, state.stake)
             game.cube_actions.append(taken)
             state = state.step(action)
         if state.is_over:

@@ -4,7 +4,7 @@ import dataclasses
 
 import pytest
 
-from bg.engine.game import CubeAction, Result
+from bg.engine.game import CubeMove, Result
 from bg.engine.stake import Stake
 from bg.engine.step import Action, Ending
 from bg.formats.mat.writer import mat_text
@@ -24,9 +24,7 @@ def game_with(stake, actions=(), turn=2, result=None):
     doubler, play = game.moves[turn]
     for index, action in enumerate(actions):
         seat = doubler ^ index % 2
-        game.cube_actions.append(
-            CubeAction(seat, action, turn, play.before, stake.seen_by(doubler))
-        )
+        game.cube_actions.append(CubeMove(seat, action, turn, play.before, stake.seen_by(doubler)))
     if result and result.ending == Ending.PASSED:
         del game.moves[turn:]
     return game

@@ -3,7 +3,10 @@ import pytest
 
 import bg
 from bg.evaluation.cube.model import CubeModel, shipped_cube
-from bg.evaluation.search import Filter, Search
+from bg.evaluation.cube.situations import situations_of
+from bg.evaluation.ranking import Filter
+from bg.evaluation.search import Search
+from bg.evaluation.valuers import Cubeful
 from bg.nn.model import shipped_model_path
 from bg.train.cube.learning import learn_cube
 from bg.train.cube.match_table import compute_match_table
@@ -21,8 +24,8 @@ def backup_error(cube):
     stakes = bg.Stake().repeated(len(boards))
     model = shipped_model()
     deeper = Search(model.evaluator, bg.STANDARD, 1, model.pruner, cube=cube)
-    choices = cube.choices(stakes)
-    outcomes, backups = deeper.appraise(boards, choices)
+    choices = cube.choices(situations_of(stakes))
+    outcomes, backups = deeper.appraise(boards, Cubeful(cube, choices))
     return np.square(cube.no_double(boards, outcomes, choices) - backups).mean()
 
 

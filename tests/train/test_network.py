@@ -5,7 +5,7 @@ import torch
 import bg
 from bg.engine.moves import expand
 from bg.evaluation.outcomes import possible
-from bg.evaluation.search import Filter
+from bg.evaluation.ranking import Filter
 from bg.nn.encodings import EXTENDED, RAW
 from bg.nn.pruner import TEMPERATURE, beyond_pruning
 from bg.nn.torch_net import _SquaredRelu, grown_net, new_net

@@ -5,7 +5,7 @@ import torch
 import bg
 from bg.engine.board import START, in_contact, make_board
 from bg.engine.dice import ALL_ROLLS, ROLL_CHANCES
-from bg.evaluation.search import Filter
+from bg.evaluation.ranking import Filter
 from bg.train.distillation import rankings_from
 from bg.train.loss import value_loss
 from bg.train.replay import ReplayBuffer

@@ -23,7 +23,8 @@ from bg.evaluation.cube.efficiency import (
 )
 from bg.evaluation.cube.model import CubeModel
 from bg.evaluation.cube.situations import MatchTable
-from bg.evaluation.search import Filter, Search
+from bg.evaluation.ranking import Filter
+from bg.evaluation.search import Search
 from bg.nn.model import Model
 from bg.train.cube.match_table import compute_match_table
 from bg.train.cube.targets import CubeExamples, cube_examples

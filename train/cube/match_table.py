@@ -11,8 +11,9 @@ import numpy as np
 from bg.engine.board import START
 from bg.engine.dice import OPENING_CHANCES
 from bg.engine.stake import MAX_LENGTH, Stake, stack_stakes, turned_stakes
-from bg.evaluation.cube.situations import TABLE_SHAPE, MatchTable, situations_of
+from bg.evaluation.cube.situations import TABLE_SHAPE, MatchTable
 from bg.evaluation.search import Lookahead, Search
+from bg.evaluation.valuers import Cubeful
 
 
 def compute_match_table(
@@ -46,7 +47,6 @@ def _chances(search: Search, stakes: list[Stake], rolls: int) -> MatchTable:
     both = np.concatenate([mine, turned_stakes(mine)])
     boards = np.repeat(START[None], len(both), axis=0)
     ahead = Lookahead(search, Lookahead(search) if rolls > 1 else None)
-    _, equities = ahead.appraise_rolls(boards, situations_of(both)[:, None])
-    assert equities is not None
+    equities = ahead.appraise_rolls(boards, Cubeful.at(search.cube, both)).cubeful
     i_open, they_open = np.split((equities[..., 0] * OPENING_CHANCES).sum(axis=1, dtype=float), 2)
     return search.cube.worth((i_open - they_open) / 2, mine)

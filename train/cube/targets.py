@@ -17,6 +17,7 @@ from bg.engine.stake import CENTRE, MAX_LENGTH, MONEY, Stake
 from bg.evaluation.cube.situations import Situations, situations_of
 from bg.evaluation.outcomes import Floats, for_other_side
 from bg.evaluation.search import Lookahead, Search
+from bg.evaluation.valuers import Cubeful
 
 SITUATIONS = 8  # for each game
 LAMBDA = 0.8
@@ -44,8 +45,7 @@ def cube_examples(search: Search, keys: Keys, random: np.random.Generator) -> Cu
         mine = cube.table.turned[situations[games]] if turn % 2 else situations[games]
         # The backed-up chances go with the backed-up equity, so that what differs is the cube's
         # doing and not the evaluator's error.
-        outcomes, backups = Lookahead(search).appraise(boards, mine)
-        assert backups is not None
+        outcomes, backups = Lookahead(search).appraise(boards, Cubeful(cube, mine))
         change = for_other_side(outcomes - evaluator.evaluate(boards))
         passed = np.clip(evaluator.evaluate(turned(boards)) + change, 0, 1)
 
@@ -72,7 +72,8 @@ def _turns(search: Search, keys: Keys) -> list[tuple[Indices, Boards]]:
     while games.size and len(turns) < MAX_TURNS:
         turns.append((numbers, games.boards))
         games = games.play(search.choose(games.boards, games.rolls).after)
-        games, numbers = games.unfinished(), numbers[~games.over]
+        numbers = numbers[~games.over]
+        games = games.unfinished()
     return turns
 
 

@@ -16,7 +16,7 @@ from bg.engine.stake import Stake
 from bg.errors import InputError
 from bg.evaluation.cube.model import CubeDecision
 from bg.evaluation.outcomes import LOSE
-from bg.evaluation.ranking import RankedPlay, cumulative_chances, rank_plays
+from bg.evaluation.ranked_plays import RankedPlay, cumulative_chances, rank_plays
 from bg.parallel.workers import Workers
 from bg.players.evaluator import Evaluator
 from bg.players.search_player import SearchPlayer

@@ -19,7 +19,7 @@ from bg.engine.stake import CENTRE, Stake
 from bg.errors import plural
 from bg.evaluation.cube.model import CubeDecision
 from bg.evaluation.outcomes import LOSE, LOSE_GAMMON, WIN, WIN_GAMMON
-from bg.evaluation.ranking import cumulative_chances
+from bg.evaluation.ranked_plays import cumulative_chances
 from bg.players.search_player import SearchPlayer
 
 _NAMES = {

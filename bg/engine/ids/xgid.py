@@ -5,7 +5,7 @@ import re
 from bg.engine.board import BAR, ON_ROLL, START, WAITING, Board, make_board
 from bg.engine.dice import Dice
 from bg.engine.ids.fields import doublings, possible_stake, trimmed
-from bg.engine.stake import CENTRE, FAR_BELOW_USUAL_LIMIT, MAX_CUBE, MONEY, USUAL_LIMIT, Stake
+from bg.engine.stake import CENTRE, MAX_CUBE, MONEY, USUAL_LIMIT, Stake, limit_meant
 from bg.errors import PositionError, quoted
 
 _XGID = re.compile(
@@ -28,7 +28,7 @@ def xgid(board: Board, dice: Dice | None = None, stake: Stake | None = None) -> 
     stake = stake or Stake()
     (first, second) = dice or (0, 0)
     rules = int(stake.crawford or stake.jacoby) + 2 * stake.beavers
-    is_usual = stake.limit == MAX_CUBE and stake.cube <= FAR_BELOW_USUAL_LIMIT
+    is_usual = stake.limit == limit_meant(USUAL_LIMIT, stake.cube)
     fields = (
         "".join(letters),
         doublings(stake.cube),
@@ -65,8 +65,8 @@ def read_xgid_stake(text: str) -> Stake:
     numbers = [int(number) for number in fields["match"].split(":")[1:]]
     bottom, top, rules, length, most_doublings = numbers + _XGID_DEFAULTS[len(numbers) :]
     cube = 2 ** int(fields["doublings"])
-    limit = 2 ** min(most_doublings, doublings(MAX_CUBE))
-    if limit < cube or (limit == USUAL_LIMIT and cube <= FAR_BELOW_USUAL_LIMIT):
+    limit = limit_meant(2 ** min(most_doublings, doublings(MAX_CUBE)), cube)
+    if limit < cube:
         limit = MAX_CUBE
     return possible_stake(
         cube=cube,

@@ -17,11 +17,7 @@ from bg.engine.board import Boards
 from bg.engine.stake import MONEY, Stakes
 from bg.errors import InputError
 from bg.evaluation.cube import kernels
-from bg.evaluation.cube.efficiency import (
-    FEATURES,
-    SCRATCH,
-    Weights,
-)
+from bg.evaluation.cube.efficiency import FEATURES, SCRATCH, Weights
 from bg.evaluation.cube.situations import (
     TABLE_SHAPE,
     MatchTable,
@@ -60,7 +56,8 @@ class CubeDecision(NamedTuple):
     @property
     def doubled(self) -> float:
         """After a double and its right answer."""
-        return 2 * self.double_take if self.beavers else min(self.double_take, self.double_pass)
+        answers = (self.double_take, self.double_pass, self.double_beaver)
+        return min(equity for equity in answers if equity is not None)
 
     @property
     def equity(self) -> float:
@@ -179,10 +176,10 @@ class CubeModel:
         )
         return equities
 
-    def choices(self, stakes: Stakes) -> Situations:
-        """The situations after no double and after a take: shape (n, 2)."""
-        choices = situations_of(stakes).repeat(2).reshape(-1, 2)
-        choices[:, 1] = self.table.taken[choices[:, 0]]
+    def choices(self, situations: Situations) -> Situations:
+        """From one situation a board, those after no double and after a take: shape (n, 2)."""
+        choices = situations.repeat(2).reshape(-1, 2)
+        choices[:, 1] = self.table.taken[situations]
         return choices
 
     def decide(self, choices: Situations, outcomes: Outcomes, no_double: Floats) -> CubeDecisions:
@@ -206,11 +203,6 @@ class CubeModel:
         loss, win = self.table.singles[situations_of(stakes)].T
         cubes = np.where(stakes["length"] == MONEY, stakes["cube"], 1)
         return np.asarray((cubes * (loss + (win - loss) * (equities.T + 1.0) / 2)).T)
-
-    def match_chances(self, stakes: Stakes) -> NDArray[np.float64]:
-        """Side 0's chance of winning the match, before this game's opening roll."""
-        mine, theirs = (stakes["length"][:, None] - stakes["score"]).T
-        return np.asarray(self.match_table[1 - stakes["crawford"], mine, theirs])
 
     def save(self, path: Path) -> None:
         tensors = {"match_table": self.match_table, **self.weights._asdict()}

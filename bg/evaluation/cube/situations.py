@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from bg.compiled.bits import highest_bit, widen
 from bg.compiled.jit import brief_kernel
-from bg.engine.stake import CENTRE, MAX_LENGTH, MONEY, Stakes
+from bg.engine.board import Indices
+from bg.engine.stake import CENTRE, MAX_LENGTH, MONEY, Stake, Stakes, cube_in_play, live_cubes
 from bg.errors import InputError
 from bg.evaluation.outcomes import LOSE, WIN, Floats
 
@@ -79,7 +80,7 @@ class SituationTable(NamedTuple):
         turned = _numbered(left, theirs, mine, level, other_cube)
         taker = np.where(left == 1, _FROZEN, _THEIRS)
         taken = _numbered(np.maximum(left - 1, _FAR), mine, theirs, higher, taker)
-        live = (cube <= _MINE) & (money | (mine > 2**level))
+        live = live_cubes(_stakes_like(mine, level, cube, money))
         beavers = (money & (level & _BEAVERS > 0) & (left != 1)).ravel()
 
         turned, taken, doubled = (
@@ -117,11 +118,23 @@ def _fill_situations(stakes: Stakes, situations: Situations) -> bool:
             if min(mine, theirs) < 0 or max(mine, theirs) > MAX_LENGTH:
                 return False
         left = highest_bit(widen(stake.limit)) - highest_bit(widen(stake.cube))
-        cube = _FROZEN if stake.crawford or left == 0 else _MINE + stake.owner
+        cube = _MINE + stake.owner if cube_in_play(stake) else _FROZEN
         left = left if left < REDOUBLES else _FAR
         score = (left * _SHAPE[1] + mine) * _SHAPE[2] + theirs
         situations[row] = (score * _SHAPE[3] + level) * _SHAPE[4] + cube
     return True
+
+
+def _stakes_like(
+    needed: Indices, level: Indices, cube: Indices, money: NDArray[np.bool_]
+) -> Stakes:
+    """For each situation, a stake that is the same in all that decides who may double."""
+    stakes = Stake().repeated(len(needed))
+    stakes["length"] = np.where(money, MONEY, needed)
+    stakes["cube"] = np.where(money, 1, 2**level)
+    stakes["owner"] = np.array([CENTRE, 0, 1, CENTRE])[cube]
+    stakes["crawford"] = cube == _FROZEN
+    return stakes
 
 
 def _numbered(*coordinates: NDArray[np.integer] | int) -> Situations:

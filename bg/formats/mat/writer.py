@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import TextIO
 
-from bg.engine.game import CubeAction, Game
+from bg.engine.game import CubeMove, Game
 from bg.engine.position import Play, Position
 from bg.engine.rules import STANDARD
 from bg.engine.stake import MONEY, Stake
@@ -138,7 +138,7 @@ def _ends_by_dropped_redouble(game: Game) -> bool:
     return passed and game.cube_actions[-1].action in (Action.BEAVER, Action.RACCOON)
 
 
-def _cube_cell(cube: CubeAction) -> str:
+def _cube_cell(cube: CubeMove) -> str:
     return {
         Action.DOUBLE: f" Doubles => {2 * cube.stake.cube}",
         Action.BEAVER: f" Beavers => {4 * cube.stake.cube}",

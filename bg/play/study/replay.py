@@ -8,7 +8,7 @@ from typing import Self
 
 from bg.analysis.decisions import NO_DOUBLE, NO_RACCOON, Judged
 from bg.analysis.rating import severity
-from bg.engine.game import CubeAction, Game, Move
+from bg.engine.game import CubeMove, Game, Move
 from bg.engine.position import Play
 from bg.errors import InputError, plural
 from bg.files import user_path
@@ -165,7 +165,7 @@ class Replay:
     def moment(self, view: str | None = None) -> Moment:
         (index, event) = self._event()
         view = view or self.view
-        if isinstance(event, CubeAction):
+        if isinstance(event, CubeMove):
             before = Moment.before_roll(event.doubler, event.position, event.stake)
             return before._replace(offered=True)
         play = (self._better() if view == BETTER else None) or event.play
@@ -187,7 +187,7 @@ class Replay:
         """What the board shows."""
         _, event = self._event()
         name = self.game.names[event.seat]
-        if isinstance(event, CubeAction):
+        if isinstance(event, CubeMove):
             return wording.cube_action(name, event)
         if self.view == BEFORE:
             return f"{name} to play {wording.roll(event.play.dice)}."
@@ -200,14 +200,14 @@ class Replay:
         last = self.step == self.steps - 1
         return wording.result(self.game) if last and self.game.winner is not None else ""
 
-    def _event(self) -> tuple[int, Move | CubeAction]:
+    def _event(self) -> tuple[int, Move | CubeMove]:
         return events(self.game)[self.step]
 
     def _better(self) -> Play | None:
         plays = (judged.better for judged in self.verdicts())
         return next((play for play in plays if isinstance(play, Play)), None)
 
-    def _verdicts_on(self, number: int, index: int, event: Move | CubeAction) -> list[Judged]:
+    def _verdicts_on(self, number: int, index: int, event: Move | CubeMove) -> list[Judged]:
         words = (NO_DOUBLE, NO_RACCOON) if isinstance(event, Move) else (event.action.name.lower(),)
         return [
             judged

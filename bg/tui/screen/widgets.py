@@ -16,7 +16,7 @@ from textual.widgets import Button, OptionList, Static
 
 from bg.engine.position import Play
 from bg.engine.rules import STANDARD
-from bg.evaluation.ranking import RankedPlay
+from bg.evaluation.ranked_plays import RankedPlay
 from bg.tui.screen.board import painter
 from bg.tui.screen.board.scene import Layout, Scene
 

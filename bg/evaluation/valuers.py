@@ -1,0 +1,209 @@
+"""What six chances are worth: the rules' points, or an equity with the cube and the score.
+
+The network knows nothing of the cube, and neither does the search. Each question that the search
+is asked comes with a valuer, which has one row for each board. It turns the evaluator's outcomes
+into the number that picks the play.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bg.engine.board import BOARD_SIZE, Boards, Indices, turned
+from bg.engine.rules import Rules
+from bg.engine.stake import Stakes
+from bg.evaluation.cube.model import CubeDecisions, CubeModel, shipped_cube
+from bg.evaluation.cube.situations import Situations, situations_of
+from bg.evaluation.outcomes import BoardEvaluator, Floats, Outcomes, for_other_side
+from bg.evaluation.scores import cubeful_scores, cubeless_scores
+
+
+class Appraisal(NamedTuple):
+    """What boards are worth to one side."""
+
+    outcomes: Outcomes
+    # (n, k): an equity for each of the k cubes that the valuer follows, which may be none.
+    # A look-ahead must back these up beside the outcomes, since their mean does not give them.
+    cubeful: Floats
+
+
+class Appraiser(Protocol):
+    """A search or a look-ahead."""
+
+    def appraise(self, boards: Boards, valuer: "Valuer") -> Appraisal:
+        """For the side on roll, if it rolls without doubling."""
+
+
+class Valuer(ABC):
+    """What is at stake in each row of a batch."""
+
+    @property
+    @abstractmethod
+    def cubes(self) -> int:
+        """How many cubes it follows for each board."""
+
+    @abstractmethod
+    def appraise_boards(self, boards: Boards, evaluator: BoardEvaluator) -> Appraisal:
+        """With no look-ahead, for the side on roll if it rolls without doubling."""
+
+    @abstractmethod
+    def appraise_plays(self, after: Boards, outcomes: Outcomes) -> Appraisal:
+        """With no look-ahead, for the side that played. `outcomes` are that side's."""
+
+    @abstractmethod
+    def appraise_plays_by(self, after: Boards, deeper: Appraiser) -> Appraisal:
+        """For the side that played, by what `deeper` makes of the opponent's turn."""
+
+    @abstractmethod
+    def equities(self, appraisal: Appraisal) -> Floats:
+        """One number for each set of outcomes."""
+
+    @abstractmethod
+    def scores(self, after: Boards, appraisal: Appraisal) -> Floats:
+        """The equities of plays, with ties broken."""
+
+    @abstractmethod
+    def turn_equities(self, boards: Boards, appraiser: Appraiser) -> Floats:
+        """For the side on roll, before any cube decision that it has."""
+
+    @abstractmethod
+    def cache_keys(self, boards: Boards) -> list[bytes]:
+        """Equal for rows that have the same answer."""
+
+    @abstractmethod
+    def select(self, rows: NDArray[Any] | slice) -> Self:
+        """The valuer of some of the rows."""
+
+    @abstractmethod
+    def repeat(self, counts: Indices | int) -> Self:
+        """With each row repeated, as for each of a board's rolls or plays."""
+
+    @abstractmethod
+    def deciding(self) -> Self:
+        """With only the cube for which the plays are picked."""
+
+
+@dataclass(slots=True)
+class Cubeless(Valuer):
+    """Each outcome is worth the points that the rules give it, in every row."""
+
+    rules: Rules
+
+    @property
+    def cubes(self) -> int:
+        return 0
+
+    def appraise_boards(self, boards: Boards, evaluator: BoardEvaluator) -> Appraisal:
+        return _without_cubes(evaluator.evaluate(boards))
+
+    def appraise_plays(self, after: Boards, outcomes: Outcomes) -> Appraisal:
+        return _without_cubes(outcomes)
+
+    def appraise_plays_by(self, after: Boards, deeper: Appraiser) -> Appraisal:
+        theirs = deeper.appraise(after, self)
+        return _without_cubes(for_other_side(theirs.outcomes))
+
+    def equities(self, appraisal: Appraisal) -> Floats:
+        return self.rules.equity(appraisal.outcomes)
+
+    def scores(self, after: Boards, appraisal: Appraisal) -> Floats:
+        return cubeless_scores(after, appraisal.outcomes, self.rules)
+
+    def turn_equities(self, boards: Boards, appraiser: Appraiser) -> Floats:
+        return self.equities(appraiser.appraise(boards, self))
+
+    def cache_keys(self, boards: Boards) -> list[bytes]:
+        return [board.tobytes() for board in boards]
+
+    def select(self, rows: NDArray[Any] | slice) -> Self:
+        return self
+
+    def repeat(self, counts: Indices | int) -> Self:
+        return self
+
+    def deciding(self) -> Self:
+        return self
+
+
+@dataclass(slots=True)
+class Cubeful(Valuer):
+    """Each row has its own cube and score, and the cube model values the outcomes there.
+
+    Before each roll a side may double, so each ply of a look-ahead follows twice as many cubes:
+    those that were held, and the same once a double is taken. The first of them picks the plays.
+    """
+
+    model: CubeModel
+    situations: Situations  # (n, k): the cubes and scores, from the side that is valued
+
+    @classmethod
+    def at(cls, model: CubeModel, stakes: Stakes) -> Self:
+        return cls(model, situations_of(stakes)[:, None])
+
+    @property
+    def cubes(self) -> int:
+        return int(self.situations.shape[1])
+
+    def appraise_boards(self, boards: Boards, evaluator: BoardEvaluator) -> Appraisal:
+        outcomes = evaluator.evaluate(boards)
+        passed = evaluator.evaluate(turned(boards))
+        return Appraisal(outcomes, self.model.no_double(boards, outcomes, self.situations, passed))
+
+    def appraise_plays(self, after: Boards, outcomes: Outcomes) -> Appraisal:
+        theirs = for_other_side(outcomes)
+        replies = self.model.replies(self.situations, theirs)
+        their_equities = self.model.no_double(after, theirs, replies)
+        return Appraisal(outcomes, self.model.after_reply(replies, their_equities))
+
+    def appraise_plays_by(self, after: Boards, deeper: Appraiser) -> Appraisal:
+        replies = self.model.replies(self.situations)
+        theirs = deeper.appraise(after, self._in(replies))
+        mine = self.model.after_reply(replies, theirs.cubeful)
+        return Appraisal(for_other_side(theirs.outcomes), mine)
+
+    def equities(self, appraisal: Appraisal) -> Floats:
+        return appraisal.cubeful[..., 0]
+
+    def scores(self, after: Boards, appraisal: Appraisal) -> Floats:
+        payoffs = self.model.table.payoffs
+        outcomes, equities = appraisal
+        return cubeful_scores(after, outcomes, payoffs, self.situations, equities)
+
+    def turn_equities(self, boards: Boards, appraiser: Appraiser) -> Floats:
+        return self.decisions(boards, appraiser).equities
+
+    def decisions(self, boards: Boards, appraiser: Appraiser) -> CubeDecisions:
+        """Whether the side on roll should double, and the other take."""
+        choices = self.model.choices(self.situations[:, 0])
+        outcomes, equities = appraiser.appraise(boards, self._in(choices))
+        return self.model.decide(choices, outcomes, equities)
+
+    def cache_keys(self, boards: Boards) -> list[bytes]:
+        rows = np.hstack([boards.reshape(-1, BOARD_SIZE), self.situations.view(np.int8)])
+        return [row.tobytes() for row in rows]
+
+    def select(self, rows: NDArray[Any] | slice) -> Self:
+        return self._in(self.situations[rows])
+
+    def repeat(self, counts: Indices | int) -> Self:
+        return self._in(self.situations.repeat(counts, axis=0))
+
+    def deciding(self) -> Self:
+        return self._in(self.situations[:, :1].copy())
+
+    def _in(self, situations: Situations) -> Self:
+        return type(self)(self.model, situations)
+
+
+def valuer_for(rules: Rules, stakes: Stakes | None, model: CubeModel | None = None) -> Valuer:
+    """Plain games have no stakes. `model` replaces the shipped cube model."""
+    if stakes is None:
+        return Cubeless(rules)
+    return Cubeful.at(model or shipped_cube(), stakes)
+
+
+def _without_cubes(outcomes: Outcomes) -> Appraisal:
+    return Appraisal(outcomes, np.empty((len(outcomes), 0), np.float32))
