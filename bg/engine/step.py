@@ -61,8 +61,8 @@ NOBODY = -1
 # One record a game. Its stake is by seats.
 STATUS = np.dtype(
     [
+        ("cubeful", np.bool_),  # first, since numba warns of a record that begins as another does
         *((name, STAKE[name]) for name in STAKE.names or ()),
-        ("cubeful", np.bool_),
         ("opening", np.bool_),  # this is the first turn from the starting position
         ("beavered", np.bool_),  # this turn's double was, and no raccoon has followed
         ("phase", np.int8),
