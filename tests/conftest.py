@@ -7,6 +7,9 @@ import pytest
 from hypothesis import settings
 
 from bg.cli import main
+from tests import frozen
+
+sys.modules["bg.models"] = frozen
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

@@ -3,15 +3,20 @@
 import functools
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 
 import bg
 from bg.arena.games import play_games
 from bg.engine.dice import game_keys
-from bg.nn.model import Model, shipped_model_path
+from bg.nn.model import Model
 
 GAMMON = [sys.executable, "-m", "bg"]
+ROOT = Path(__file__).parents[1]
+FROZEN_NET = ROOT / "tests" / "frozen" / "net.safetensors"
+SHIPPED_NET = ROOT / "models" / "net.safetensors"
+SHIPPED_CUBE = ROOT / "models" / "cube.safetensors"
 
 
 def position(on_roll, waiting):
@@ -21,8 +26,8 @@ def position(on_roll, waiting):
 
 
 @functools.cache
-def shipped_model():
-    return Model.load(shipped_model_path())
+def frozen_model():
+    return Model.load(FROZEN_NET)
 
 
 @functools.cache

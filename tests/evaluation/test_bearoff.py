@@ -4,11 +4,11 @@ import pytest
 import bg
 from bg.evaluation.endgame import bearoff
 from bg.evaluation.outcomes import LOSE_BACKGAMMON, LOSE_GAMMON, WIN, WIN_BACKGAMMON, WIN_GAMMON
-from tests.helpers import position, shipped_model
+from tests.helpers import frozen_model, position
 
 
 def outcomes(on_roll, waiting):
-    return shipped_model().evaluator.evaluate(position(on_roll, waiting).board[None])[0]
+    return frozen_model().evaluator.evaluate(position(on_roll, waiting).board[None])[0]
 
 
 @pytest.mark.parametrize(

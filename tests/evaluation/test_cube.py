@@ -11,7 +11,7 @@ from bg.evaluation.ranking import Filter
 from bg.evaluation.search import Search
 from bg.nn.model import shipped_model_path
 from tests.engine.positions import random_position
-from tests.helpers import played_turns, position, shipped_model
+from tests.helpers import frozen_model, played_turns, position
 
 STAKES = [
     Stake(),
@@ -28,7 +28,7 @@ RACE = position({6: 2, 4: 2, 2: 1}, {6: 2, 5: 2, 3: 2})
 
 
 def search(plies=0):
-    return shipped_model().search(bg.STANDARD, plies)
+    return frozen_model().search(bg.STANDARD, plies)
 
 
 def decision(place, stake, plies=0):
@@ -46,12 +46,11 @@ def test_a_beaver_can_make_a_double_wrong(beavers, equity):
     cube = shipped_cube()
     stakes = Stake(jacoby=True, beavers=beavers).repeated(1)
     held_and_taken = np.array([[-0.3, -0.1]], np.float32)
-    decided = cube.decide(
-        cube.choices(situations_of(stakes)), np.zeros((1, 6), np.float32), held_and_taken
-    )
+    choices = cube.choices(situations_of(stakes))
+    decided = cube.decide(choices, np.zeros((1, 6), np.float32), held_and_taken)
     assert decided.doubles[0] != beavers
     assert decided.equities[0] == decided.row(0).equity == pytest.approx(equity)
-    assert cube.after_reply(cube.choices(stakes), held_and_taken)[0, 0] == pytest.approx(-equity)
+    assert cube.after_reply(choices, held_and_taken)[0, 0] == pytest.approx(-equity)
 
 
 def test_the_match_equity_table_has_the_known_values():
@@ -104,7 +103,7 @@ def expectimax(place, stake, plies):
 
 @pytest.mark.parametrize(("stake", "plies"), [*((each, 1) for each in STAKES), (STAKES[4], 2)])
 def test_the_look_ahead_carries_the_cube(stake, plies):
-    deep = Search(shipped_model().evaluator, bg.STANDARD, plies)
+    deep = Search(frozen_model().evaluator, bg.STANDARD, plies)
     found = deep.cube_decisions(RACE.board[None], stake.repeated(1)).no_double[0]
     assert found == pytest.approx(expectimax(RACE, stake, plies), abs=1e-4)
 
@@ -134,7 +133,7 @@ def test_checker_play_goes_for_the_gammon_that_wins_the_match():
 def test_a_finished_game_has_its_exact_worth():
     last = position({1: 1}, {10: 15}).board[None]
     stakes = stack_stakes([Stake(4, 1), Stake(jacoby=True), Stake.at(1, (2, 3))])
-    deep = Search(shipped_model().evaluator, bg.STANDARD, 2, root_filters=[Filter(9, 9)] * 2)
+    deep = Search(frozen_model().evaluator, bg.STANDARD, 2, root_filters=[Filter(9, 9)] * 2)
     ranking = deep.rank(last.repeat(3, axis=0), np.full((3, 2), 2, np.int8), stakes=stakes)
     assert shipped_cube().worth(ranking.equities, stakes) == pytest.approx([8, 1, 1], abs=1e-5)
 

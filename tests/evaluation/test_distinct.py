@@ -3,7 +3,7 @@ import pytest
 
 from bg.evaluation.distinct import Distinct
 from bg.evaluation.outcomes import BoardEvaluator
-from tests.helpers import played_turns, shipped_model
+from tests.helpers import frozen_model, played_turns
 
 
 class Counting(BoardEvaluator):
@@ -11,7 +11,7 @@ class Counting(BoardEvaluator):
 
     def estimate(self, boards):
         self.asked += len(boards)
-        return shipped_model().evaluator.estimate(boards)
+        return frozen_model().evaluator.estimate(boards)
 
 
 @pytest.mark.parametrize("count", [0, 1, 3000])
@@ -19,6 +19,6 @@ def test_repeated_boards_get_the_same_answers_for_little_more_work_than_one_each
     boards = played_turns()[0][np.random.default_rng(1).integers(300, size=count)]
     counting = Counting()
     assert np.array_equal(
-        Distinct(counting).evaluate(boards), shipped_model().evaluator.evaluate(boards)
+        Distinct(counting).evaluate(boards), frozen_model().evaluator.evaluate(boards)
     )
     assert counting.asked <= min(count, 400)

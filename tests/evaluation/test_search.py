@@ -10,7 +10,7 @@ from bg.evaluation.ranking import Filter
 from bg.evaluation.search import Lookahead, Search
 from bg.evaluation.valuers import Cubeless
 from bg.nn.pruner import beyond_pruning
-from tests.helpers import played_turns, position, shipped_model
+from tests.helpers import frozen_model, played_turns, position
 
 EVERYTHING = [Filter(10_000, 10)] * 2
 
@@ -18,7 +18,7 @@ EVERYTHING = [Filter(10_000, 10)] * 2
 def static_equities(plays, rules):
     """For the side that made each play."""
     boards = np.array([play.after.board for play in plays])
-    return -rules.equity(shipped_model().evaluator.evaluate(boards))
+    return -rules.equity(frozen_model().evaluator.evaluate(boards))
 
 
 def expectimax(play, plies, rules):
@@ -43,7 +43,7 @@ def expectimax(play, plies, rules):
 )
 def test_unfiltered_search_is_plain_expectimax(place, plies, rules, monkeypatch):
     monkeypatch.setattr("bg.evaluation.scores._HASTE", 0.0)  # expectimax breaks no ties
-    search = Search(shipped_model().evaluator, rules, plies, root_filters=EVERYTHING)
+    search = Search(frozen_model().evaluator, rules, plies, root_filters=EVERYTHING)
     ranking = search.rank(place.board[None], np.array([[6, 2]], np.int8))
     expected = [expectimax(play, plies, rules) for play in place.legal_plays((6, 2), rules)]
     np.testing.assert_allclose(rules.equity(ranking.outcomes), expected, atol=1e-4)
@@ -52,7 +52,7 @@ def test_unfiltered_search_is_plain_expectimax(place, plies, rules, monkeypatch)
 
 def test_filters_and_the_first_pass_cost_little():
     boards, rolls = (array[::5].copy() for array in played_turns("net"))
-    model = shipped_model()
+    model = frozen_model()
     full = Search(model.evaluator, bg.STANDARD, 1, root_filters=EVERYTHING).rank(boards, rolls)
     chosen = model.search(bg.STANDARD, 1).rank(boards, rolls).best()
     assert (full.scores[full.best()] - full.scores[chosen]).mean() < 0.001
@@ -61,9 +61,9 @@ def test_filters_and_the_first_pass_cost_little():
 @pytest.mark.parametrize("plies", [0, 1, 2])
 def test_a_choice_does_not_depend_on_the_batch(plies):
     boards, rolls = (array[::40].copy() for array in played_turns())
-    together = shipped_model().search(bg.STANDARD, plies).choose(boards, rolls)
+    together = frozen_model().search(bg.STANDARD, plies).choose(boards, rolls)
     for row in range(len(boards)):
-        alone = shipped_model().search(bg.STANDARD, plies).choose(boards[[row]], rolls[[row]])
+        alone = frozen_model().search(bg.STANDARD, plies).choose(boards[[row]], rolls[[row]])
         assert (alone.after == together.after[row]).all()
         assert (alone.outcomes == together.outcomes[row]).all()
 
@@ -71,7 +71,7 @@ def test_a_choice_does_not_depend_on_the_batch(plies):
 def test_an_included_play_is_judged_at_full_depth():
     start = bg.Position.start()
     blunder = start.parse_play("6/3 6/5", (3, 1)).after.board
-    search = shipped_model().search(bg.STANDARD, 2)
+    search = frozen_model().search(bg.STANDARD, 2)
     ranking = search.rank(start.board[None], np.array([[3, 1]], np.int8), include=blunder[None])
     assert ranking.plies[(ranking.plays.after == blunder).all(axis=(1, 2))] == [2]
 
@@ -79,7 +79,7 @@ def test_an_included_play_is_judged_at_full_depth():
 @pytest.mark.parametrize("rules", [bg.STANDARD, bg.CASUAL])
 def test_a_shortlist_is_the_head_of_all_legal_plays(rules):
     boards, rolls = played_turns()
-    pruner = shipped_model().pruner
+    pruner = frozen_model().pruner
     legal = expand(boards, rolls, rules)
     whole = pruner.shortlist(boards, rolls, rules, Filter(np.diff(legal.offsets).max(), np.inf))
     assert (whole.offsets == legal.offsets).all()
@@ -97,7 +97,7 @@ def test_a_shortlist_is_the_head_of_all_legal_plays(rules):
 def test_no_reply_is_pruned_when_a_backgammon_is_at_stake(left, straggler):
     boards = position({straggler: 1, 13: 3, 8: 3, 6: 4, 5: 4}, left).board[None]
     pruned, whole = (
-        Lookahead(shipped_model().search(bg.STANDARD, first_pass=keep)).evaluate(boards)
+        Lookahead(frozen_model().search(bg.STANDARD, first_pass=keep)).evaluate(boards)
         for keep in (Filter(1, 0), None)
     )
     assert (pruned == whole).all()
@@ -109,7 +109,7 @@ def test_the_cache_asks_once_for_each_board():
 
         def estimate(self, boards):
             self.asked += len(boards)
-            return shipped_model().evaluator.estimate(boards)
+            return frozen_model().evaluator.estimate(boards)
 
     boards = np.unique(played_turns()[0], axis=0)[:50]
     slow = Counting()
@@ -117,7 +117,7 @@ def test_the_cache_asks_once_for_each_board():
     cached.appraise(np.concatenate([boards[:20], boards[:20]]), Cubeless(bg.STANDARD))
     assert (
         cached.appraise(boards, Cubeless(bg.STANDARD)).outcomes
-        == shipped_model().evaluator.evaluate(boards)
+        == frozen_model().evaluator.evaluate(boards)
     ).all()
     assert slow.asked == 50
 
@@ -125,7 +125,7 @@ def test_the_cache_asks_once_for_each_board():
 def test_finished_games_are_scored_exactly():
     for waiting, margin in (({6: 14}, 1), ({6: 15}, 2), ({6: 14, 25: 1}, 3)):
         (play,) = position({1: 1}, waiting).legal_plays((6, 5))
-        outcomes = shipped_model().evaluator.evaluate(play.after.board[None])[0]
+        outcomes = frozen_model().evaluator.evaluate(play.after.board[None])[0]
         assert outcomes.tolist() == [outcome == 2 + margin for outcome in range(6)]
 
 
@@ -147,7 +147,7 @@ def test_the_shipped_network_knows_the_settled_openings(dice, text):
 
 @pytest.mark.parametrize("plies", [1, 2])
 def test_a_certain_result_stays_exact_in_a_look_ahead(plies):
-    search = shipped_model().search(bg.STANDARD, plies)
+    search = frozen_model().search(bg.STANDARD, plies)
     boards = bg.Position.from_id("/w0AAHAAAAAAAA").board[None]
     assert search.equities(boards).tolist() == [1]
     assert set(search.rank(boards, np.array([[2, 1]], np.int8)).equities.tolist()) == {1}
@@ -157,7 +157,7 @@ def test_a_certain_result_stays_exact_in_a_look_ahead(plies):
 def test_a_backgammon_two_rolls_off_still_widens_the_shortlist(straggler):
     boards = position({straggler: 1, 13: 3, 8: 3, 6: 4, 5: 4}, {2: 4, 1: 4}).board[None]
     pruned, whole = (
-        Lookahead(shipped_model().search(bg.STANDARD, first_pass=keep)).evaluate(boards)
+        Lookahead(frozen_model().search(bg.STANDARD, first_pass=keep)).evaluate(boards)
         for keep in (Filter(1, 0), None)
     )
     assert bg.STANDARD.equity(pruned) == pytest.approx(bg.STANDARD.equity(whole), abs=0.01)

@@ -12,7 +12,7 @@ import safetensors.numpy
 import bg
 from bg.nn.model import Model, shipped_model_path
 from bg.nn.tensor_file import write_tensors
-from tests.helpers import shipped_model
+from tests.helpers import frozen_model
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "run-v1" / "model.safetensors"
 
@@ -27,7 +27,7 @@ def test_a_version_1_model_still_gives_its_answers():
 
 
 def test_saving_and_loading_changes_nothing(tmp_path):
-    shipped_model().save(tmp_path / "copy.safetensors")
+    frozen_model().save(tmp_path / "copy.safetensors")
     assert (tmp_path / "copy.safetensors").read_bytes() == shipped_model_path().read_bytes()
 
 

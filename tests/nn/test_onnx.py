@@ -14,7 +14,7 @@ from bg.nn.onnx_export import to_onnx
 from bg.nn.own_inputs import OwnEncoding
 from bg.nn.torch_net import new_net
 from bg.players.loading import load_object
-from tests.helpers import played_turns, position, shipped_model
+from tests.helpers import frozen_model, played_turns, position
 
 
 def scattered(count, seed=0):
@@ -51,7 +51,7 @@ def test_the_file_gives_our_answers_in_every_phase(gammon, tmp_path, boards):
     assert gammon("export", "net", tmp_path / "net.onnx").status == 0
     onnx.checker.check_model(tmp_path / "net.onnx", full_check=True)
     theirs = run(tmp_path / "net.onnx", EXTENDED, boards)
-    ours = shipped_model().evaluator.evaluate(boards)
+    ours = frozen_model().evaluator.evaluate(boards)
     assert np.abs(theirs - ours).max() < 0.002
     assert run(tmp_path / "net.onnx", EXTENDED, boards[:0]).shape == (0, 6)
 
@@ -60,7 +60,7 @@ def test_without_the_table_only_races_change(gammon, tmp_path, boards):
     assert gammon("export", "net", tmp_path / "net.onnx", "--no-bearoff").status == 0
     assert (tmp_path / "net.onnx").stat().st_size < 5e6
     theirs = run(tmp_path / "net.onnx", EXTENDED, boards)
-    off = np.abs(theirs - shipped_model().evaluator.evaluate(boards)).max(axis=1) > 0.002
+    off = np.abs(theirs - frozen_model().evaluator.evaluate(boards)).max(axis=1) > 0.002
     assert off.any() and not in_contact(boards[off]).any()
 
 

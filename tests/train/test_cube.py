@@ -10,11 +10,11 @@ from bg.evaluation.valuers import Cubeful
 from bg.nn.model import shipped_model_path
 from bg.train.cube.learning import learn_cube
 from bg.train.cube.match_table import compute_match_table
-from tests.helpers import played_turns, run_gammon, shipped_model
+from tests.helpers import frozen_model, played_turns, run_gammon
 
 
 def search(cube):
-    model = shipped_model()
+    model = frozen_model()
     return Search(model.evaluator, bg.STANDARD, 0, model.pruner, Filter(3, 0.08), cube=cube)
 
 
@@ -22,7 +22,7 @@ def backup_error(cube):
     """How far a model's equities are from its own, one roll later."""
     boards = played_turns("net")[0]
     stakes = bg.Stake().repeated(len(boards))
-    model = shipped_model()
+    model = frozen_model()
     deeper = Search(model.evaluator, bg.STANDARD, 1, model.pruner, cube=cube)
     choices = cube.choices(situations_of(stakes))
     outcomes, backups = deeper.appraise(boards, Cubeful(cube, choices))
@@ -32,7 +32,7 @@ def backup_error(cube):
 def test_a_little_self_play_improves_on_the_formula(monkeypatch):
     monkeypatch.setattr("bg.train.cube.learning.ROUNDS", 2)
     table = shipped_cube().match_table
-    learned = learn_cube(shipped_model(), 60, seed=1, report=len, match_table=table)
+    learned = learn_cube(frozen_model(), 60, seed=1, report=len, match_table=table)
     formula = backup_error(CubeModel(table))
     assert backup_error(learned) < formula and backup_error(shipped_cube()) < 0.7 * formula
 

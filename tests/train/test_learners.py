@@ -16,7 +16,7 @@ from bg.train.loss import distillation_loss
 from bg.train.run.config import Stage
 from bg.train.selfplay import self_play
 from bg.train.targets import examples_from
-from tests.helpers import shipped_model
+from tests.helpers import frozen_model
 
 COMPARING = Stage(kind="exact", runners_up=2, lessons=0.5)
 EVERY_LOSS = {"equity_loss": 2.0, "huber": 0.3, "comparison_loss": 30.0}
@@ -24,12 +24,12 @@ EVERY_LOSS = {"equity_loss": 2.0, "huber": 0.3, "comparison_loss": 30.0}
 
 @pytest.fixture(scope="module")
 def turns():
-    return self_play(shipped_model(), COMPARING, bg.STANDARD, 1, range(4))
+    return self_play(frozen_model(), COMPARING, bg.STANDARD, 1, range(4))
 
 
 @pytest.fixture(scope="module")
 def examples(turns):
-    return examples_from(turns, shipped_model(), COMPARING, bg.STANDARD, 0)
+    return examples_from(turns, frozen_model(), COMPARING, bg.STANDARD, 0)
 
 
 def descent_of(net, stage, compiled, rules=bg.STANDARD):
@@ -80,7 +80,7 @@ def test_every_loss_has_autograds_gradient(loss, rules, examples):
 
 
 def test_the_pruner_has_autograds_gradient(turns):
-    rankings = rankings_from(turns, shipped_model(), COMPARING, bg.STANDARD)
+    rankings = rankings_from(turns, frozen_model(), COMPARING, bg.STANDARD)
     rankings = rankings.take(np.arange(len(rankings.sizes))[::-2])
     pruner = new_net(RAW, [8], "relu", True, seed=1).pruner
     scores = pruner(torch.from_numpy(RAW.counts(rankings.boards))).split(rankings.sizes.tolist())
@@ -95,7 +95,7 @@ def test_the_pruner_has_autograds_gradient(turns):
 
 
 def test_a_selection_of_rankings_keeps_each_turns_plays(turns):
-    rankings = rankings_from(turns, shipped_model(), COMPARING, bg.STANDARD)
+    rankings = rankings_from(turns, frozen_model(), COMPARING, bg.STANDARD)
     by_turn = np.split(rankings.equities, np.cumsum(rankings.sizes))
     taken = rankings.take(np.array([7, 0, 3]))
     assert taken.equities.tolist() == [*by_turn[7], *by_turn[0], *by_turn[3]]

@@ -10,7 +10,7 @@ from bg.nn.encodings import EXTENDED, RAW
 from bg.nn.pruner import TEMPERATURE, beyond_pruning
 from bg.nn.torch_net import _SquaredRelu, grown_net, new_net
 from bg.train.learners.optimisers import orthogonalised
-from tests.helpers import played_turns, position, shipped_model
+from tests.helpers import frozen_model, played_turns, position
 
 
 def torch_outcomes(net, boards):
@@ -42,8 +42,8 @@ def test_the_engine_gives_torchs_answers(encoding, hidden, activation):
 
 def test_the_engine_gives_torchs_answers_for_the_shipped_network():
     boards, _ = played_turns()
-    expected = torch_outcomes(grown_net(shipped_model(), [], seed=1), boards)
-    np.testing.assert_allclose(shipped_model().network.estimate(boards), expected, atol=1e-3)
+    expected = torch_outcomes(grown_net(frozen_model(), [], seed=1), boards)
+    np.testing.assert_allclose(frozen_model().network.estimate(boards), expected, atol=1e-3)
 
 
 @pytest.mark.parametrize("weight", [0, 1e-20, 1, -1, 50_000])
@@ -63,20 +63,20 @@ def test_the_largest_sums_do_not_overflow_and_the_smallest_do_not_divide_by_zero
 def test_updating_from_the_board_before_gives_the_same_bits_in_any_order():
     after = expand(*played_turns(), bg.STANDARD).after
     order = np.random.default_rng(1).permutation(len(after))
-    network = shipped_model().network
+    network = frozen_model().network
     assert (network.estimate(after)[order] == network.estimate(after[order])).all()
 
 
 def test_the_compiled_pruner_picks_torchs_favourite():
     boards, rolls = (array[~beyond_pruning(played_turns()[0])] for array in played_turns())
-    pruner = grown_net(shipped_model(), [], seed=1).pruner
+    pruner = grown_net(frozen_model(), [], seed=1).pruner
 
     def scores(after):
         return pruner(torch.from_numpy(RAW.counts(after))).detach().numpy() * TEMPERATURE
 
     legal = expand(boards, rolls, bg.STANDARD)
     best = np.maximum.reduceat(scores(legal.after), legal.offsets[:-1])
-    picked = shipped_model().pruner.shortlist(boards, rolls, bg.STANDARD, Filter(1, 0)).after
+    picked = frozen_model().pruner.shortlist(boards, rolls, bg.STANDARD, Filter(1, 0)).after
     unfinished = picked[:, 1, 0] < 15
     np.testing.assert_allclose(scores(picked)[unfinished], best[unfinished], atol=0.01)
 

@@ -19,12 +19,12 @@ from bg.train.targets import (
     examples_from,
     lambda_returns,
 )
-from tests.helpers import played_turns, shipped_model
+from tests.helpers import frozen_model, played_turns
 
 
 def examples(stage, games, progress=0.0):
-    turns = self_play(shipped_model(), stage, bg.STANDARD, 1, games)
-    return examples_from(turns, shipped_model(), stage, bg.STANDARD, progress)
+    turns = self_play(frozen_model(), stage, bg.STANDARD, 1, games)
+    return examples_from(turns, frozen_model(), stage, bg.STANDARD, progress)
 
 
 def seen_after(outcomes, turns):
@@ -61,7 +61,7 @@ def test_with_lambda_one_every_turn_is_taught_its_own_games_result():
 
 
 def test_an_exact_backup_is_the_mean_of_each_rolls_best_play():
-    model = shipped_model()
+    model = frozen_model()
     boards = played_turns()[0][100:400:60].copy()
     backups = exact_backups(model, boards, bg.STANDARD, Filter(1000, np.inf))
     for board, backup in zip(boards, backups, strict=True):
@@ -102,7 +102,7 @@ def test_the_chain_fades_over_the_stage_and_lambda_means_nothing_to_it():
 @pytest.mark.parametrize("settings", [{}, {"kind": "exact", "chain": 0.5, "runners_up": 2}])
 def test_experience_does_not_depend_on_how_a_round_is_cut_up(settings):
     stage = Stage(explore=0.2, openings=0.5, races=0.5, varied=0.3, positions=0.5, **settings)
-    model = shipped_model()
+    model = frozen_model()
 
     def columns(games):
         turns = self_play(model, stage, bg.STANDARD, 1, games)
@@ -113,7 +113,7 @@ def test_experience_does_not_depend_on_how_a_round_is_cut_up(settings):
 
 
 def test_runners_up_are_the_best_plays_not_made_if_they_are_close():
-    model = shipped_model()
+    model = frozen_model()
     stage = Stage(runners_up=2, explore=0.3, plays=64, within=6, races=0)
     turns = self_play(model, stage, bg.STANDARD, 1, range(1))
     assert not turns.close[0].any()
@@ -139,7 +139,7 @@ def test_plays_of_one_turn_differ_as_their_backups_do_whatever_the_chain(chain):
 
     pairs = compared[1:]
     assert pairs.sum() > 20
-    backups = exact_backups(shipped_model(), boards, bg.STANDARD, Filter(2, stage.within))
+    backups = exact_backups(frozen_model(), boards, bg.STANDARD, Filter(2, stage.within))
     td_errors = bg.STANDARD.equity(targets - backups)
     assert np.abs(np.diff(td_errors)[pairs]).mean() < 1e-4
     assert (np.abs(td_errors).mean() > 1e-3) == bool(chain)
@@ -174,7 +174,7 @@ def test_with_huber_a_large_error_pulls_no_harder_than_a_middling_one():
 
 
 def test_revisits_start_where_the_network_and_its_targets_disagree_most():
-    model = shipped_model()
+    model = frozen_model()
     boards = played_turns()[0]
     boards = np.concatenate([boards[in_contact(boards)][:60], boards[~in_contact(boards)][:5]])
     targets = model.evaluator.evaluate(boards)
@@ -192,7 +192,7 @@ def test_revisits_start_where_the_network_and_its_targets_disagree_most():
 def test_a_game_that_stops_at_the_race_keeps_the_races_first_position():
     for game in range(8):
         boards = self_play(
-            shipped_model(), Stage(races=0), bg.STANDARD, 1, range(game, game + 1)
+            frozen_model(), Stage(races=0), bg.STANDARD, 1, range(game, game + 1)
         ).boards
         assert in_contact(boards[:-1]).all()
         assert not in_contact(boards[-1]) or boards[-1, 0, 0] >= 11
@@ -200,7 +200,7 @@ def test_a_game_that_stops_at_the_race_keeps_the_races_first_position():
 
 def test_a_game_that_skips_its_opening_keeps_the_rest_and_a_made_up_start():
     whole, cut = (
-        self_play(shipped_model(), Stage(openings=share, varied=0.3), bg.STANDARD, 1, range(5, 45))
+        self_play(frozen_model(), Stage(openings=share, varied=0.3), bg.STANDARD, 1, range(5, 45))
         for share in (1, 0.3)
     )
     skipped = []
