@@ -20,7 +20,8 @@ from bg.play.course import ANSWERS, CUBE_WORDS, NO_DOUBLE, YOU, Course
 from bg.play.saves import SavedGame, Slot
 from bg.play.settings import PlaySettings
 from bg.play.study import history, reports
-from bg.players.base import Offers, Player
+from bg.players.base import Player
+from bg.players.turns import Offers, Turns
 
 
 class Attempt(NamedTuple):
@@ -243,9 +244,10 @@ class Session(Course):
                 accepts = self.bot.accepts_resignation(position, state.offer, stake, dice)
                 return Action.ACCEPT if accepts else Action.REJECT
             if dice:
-                return self.bot.play_keyed(position, dice, self.rules, keys, stake)
+                turn = Turns.one(position, dice, self.rules, keys, stake)
+                return turn.play(0, self.bot.choose(turn))
             assert stake is not None
-            offer = Offers(position.board[None], stake.repeated(1), keys)
+            offer = Offers.one(position, stake, keys)
             if state.phase == Phase.DOUBLED:
                 return Action.TAKE if self.bot.choose_takes(offer)[0] else Action.PASS
             return Action.DOUBLE if self.bot.choose_doubles(offer)[0] else Action.ROLL
