@@ -11,17 +11,20 @@ import numpy as np
 
 from bg.analysis.kinds import CUBE, kind_of
 from bg.analysis.rating import COSTLY
-from bg.engine.dice import Dice
+from bg.engine.board import Boards
+from bg.engine.dice import Dice, Rolls
 from bg.engine.position import Play, Position
-from bg.engine.stake import Stake, stack_stakes
-from bg.errors import IllegalPlayError, InputError, quoted
-from bg.evaluation.cube.model import CubeDecision
+from bg.engine.stake import Stake, Stakes, stack_stakes
+from bg.engine.step import Action
+from bg.errors import IllegalPlayError
+from bg.evaluation.cube.model import BeaverDecision, CubeDecision
 from bg.evaluation.outcomes import Outcomes
 from bg.evaluation.ranked_plays import RankedPlay
 from bg.evaluation.search import Search
 
-ACTIONS = ("no double", "double", "take", "pass", "beaver", "no raccoon", "raccoon")
-NO_DOUBLE, DOUBLE, TAKE, PASS, BEAVER, NO_RACCOON, RACCOON = ACTIONS
+ANSWERS = (Action.TAKE, Action.PASS, Action.BEAVER)  # the other cube actions are the doubler's
+NOT_TURNED = (Action.NO_DOUBLE, Action.NO_RACCOON)  # a game's record does not list these
+
 # What eXtreme Gammon's PR leaves out, and so ours.
 _IDLE = 0.001  # a choice between plays, or a double, that changes less than this
 _OBVIOUS = 0.2  # holding the cube when a double is wrong by this much
@@ -43,7 +46,10 @@ class Decision:
     def play(self) -> Play:
         return self.played.play
 
-    choice = play
+    @property
+    def choice(self) -> Play:
+        """The play, by the name that a CubeChoice has too."""
+        return self.play
 
     @property
     def better(self) -> Play:
@@ -88,7 +94,7 @@ class CubeChoice:
     The position, the stake, the equities and the chances are the doubler's, also for an answer.
     """
 
-    choice: str  # one of ACTIONS
+    action: Action
     position: Position
     stake: Stake
     equities: CubeDecision
@@ -100,30 +106,48 @@ class CubeChoice:
     kind: ClassVar[str] = CUBE
 
     @property
-    def options(self) -> dict[str, float]:
-        """What each open action is worth to the side that chose."""
-        held, taken, passed = self.equities[:3]
-        after_beaver = {NO_RACCOON: 2 * taken}
-        if self.stake.may_raccoon or self.choice == RACCOON:
-            after_beaver[RACCOON] = 4 * taken
-        if self.choice in after_beaver:
+    def options(self) -> dict[Action, float]:
+        """What each open action is worth to the side that chose.
+
+        A beaver or a raccoon that was made is open, even if the stake does not allow it.
+        """
+        beavered = BeaverDecision(*self.equities).double_beaver
+        after_beaver = {Action.NO_RACCOON: beavered}
+        if self.stake.may_raccoon or self.action == Action.RACCOON:
+            after_beaver[Action.RACCOON] = 2 * beavered
+        if self.action in after_beaver:
             return after_beaver
-        answers = {TAKE: -taken, PASS: -passed}
-        if self.equities.double_beaver is not None or self.choice == BEAVER:
-            answers[BEAVER] = -max(after_beaver.values())
-        if self.choice in answers:
+
+        answers = {Action.TAKE: -self.equities.double_take, Action.PASS: -self.equities.double_pass}
+        if self.equities.double_beaver is not None or self.action == Action.BEAVER:
+            answers[Action.BEAVER] = -max(after_beaver.values())
+        if self.action in answers:
             return answers
-        return {NO_DOUBLE: held, DOUBLE: -max(answers.values())}
+
+        return {Action.NO_DOUBLE: self.equities.no_double, Action.DOUBLE: -max(answers.values())}
+
+    @property
+    def best_action(self) -> Action:
+        """It is `action` itself if that lost nothing."""
+        if not self.loss:
+            return self.action
+        options = self.options
+        return max(options, key=lambda action: options[action])
+
+    @property
+    def choice(self) -> str:
+        """The action in words, such as `no double`."""
+        return self.action.word
 
     @property
     def better(self) -> str:
-        """The best action, which is `choice` itself if that lost nothing."""
-        return max(self.options, key=self.options.__getitem__) if self.loss else self.choice
+        """The best action in words."""
+        return self.best_action.word
 
     @property
     def loss(self) -> float:
         options = self.options
-        return max(options.values()) - options[self.choice]
+        return max(options.values()) - options[self.action]
 
     @property
     def costly(self) -> bool:
@@ -132,10 +156,12 @@ class CubeChoice:
     @property
     def counts(self) -> bool:
         """Whether it is a decision for the error rate."""
-        if self.choice not in (NO_DOUBLE, NO_RACCOON):
+        if self.action not in NOT_TURNED:
             return True
         held, doubled = self.options.values()
-        return doubled - held >= _IDLE or (_IDLE <= held - doubled < _OBVIOUS and held > _HOPELESS)
+        if doubled - held >= _IDLE:
+            return True
+        return _IDLE <= held - doubled < _OBVIOUS and held > _HOPELESS
 
     def __repr__(self) -> str:
         verdict = f"loses {self.loss:.3f} to {self.better}" if self.loss else "is best"
@@ -145,7 +171,7 @@ class CubeChoice:
 Judged: TypeAlias = Decision | CubeChoice
 
 
-class Made(NamedTuple):
+class PlayToJudge(NamedTuple):
     """A play, and where in its game it was made."""
 
     play: Play
@@ -154,61 +180,75 @@ class Made(NamedTuple):
     seat: int = 0
 
 
-class Acted(NamedTuple):
+class CubeToJudge(NamedTuple):
     """A cube action, and where in its game it was taken."""
 
-    action: str
+    action: Action
     position: Position
     stake: Stake
     move: int = 0
     seat: int = 0
 
 
-def judge_plays(search: Search, made: Sequence[Made]) -> list[Decision]:
+def judge_plays(search: Search, asked: Sequence[PlayToJudge]) -> list[Decision]:
     """Judge plays in one batch, each as deeply as its roll's best. All have a stake, or none."""
-    for each in made:
+    for each in asked:
         each.play.before.checked_turn(each.play.dice, search.rules)
-    boards = np.array([each.play.before.board for each in made])
-    rolls = np.array([each.play.dice for each in made], np.int8)
-    after = np.array([each.play.after.board for each in made])
-    stakes = stack_stakes(each.stake for each in made if each.stake) if made[0].stake else None
+    boards, rolls, stakes = turn_arrays(asked)
+    after = np.array([each.play.after.board for each in asked])
+
     # A turn that settles early has the play that was made as its one candidate, so it lost nothing.
     ranking = search.rank(boards, rolls, include=after, settle_early=True, stakes=stakes)
-    rows = np.flatnonzero((ranking.plays.after == after[ranking.plays.owners]).all(axis=(1, 2)))
-    if len(rows) != len(made):
+    plays = ranking.plays
+    played_rows = np.flatnonzero((plays.after == after[plays.owners]).all(axis=(1, 2)))
+    if len(played_rows) != len(asked):
         raise IllegalPlayError("only legal plays can be judged")
+
     equities = ranking.equities
-    firsts = ranking.plays.offsets[:-1]
+    best_rows = ranking.best()
+    firsts = plays.offsets[:-1]
     spreads = np.maximum.reduceat(equities, firsts) - np.minimum.reduceat(equities, firsts)
-    forced = np.diff(ranking.plays.offsets) == 1
+    forced = np.diff(plays.offsets) == 1
 
     def ranked(play: Play, row: int, loss: float) -> RankedPlay:
-        equity = float(equities[row])
-        plies = int(ranking.plies[row])
-        return RankedPlay(play, ranking.outcomes[row].copy(), equity, loss, plies)
+        outcomes = ranking.outcomes[row].copy()
+        return RankedPlay(play, outcomes, float(equities[row]), loss, int(ranking.plies[row]))
 
     decisions = []
-    turns = zip(made, rows.tolist(), ranking.best().tolist(), strict=True)
-    for turn, ((play, stake, move, seat), row, top) in enumerate(turns):
-        played = best = ranked(play, row, max(float(equities[top] - equities[row]), 0.0))
+    for turn, (play, stake, move, seat) in enumerate(asked):
+        row = played_rows[turn]
+        best_row = best_rows[turn]
+        played = ranked(play, row, loss=max(float(equities[best_row] - equities[row]), 0.0))
+        best = played
         if played.loss:
-            result = Position.from_board(ranking.plays.after[top])
-            best = ranked(Play(play.before, play.dice, result, search.rules), top, 0.0)
+            result = Position.from_board(plays.after[best_row])
+            best = ranked(Play(play.before, play.dice, result, search.rules), best_row, loss=0.0)
         spread = None if forced[turn] else float(spreads[turn])
         decisions.append(Decision(played, best, spread, move, seat, stake))
     return decisions
 
 
-def judge_cubes(search: Search, acted: Sequence[Acted]) -> list[CubeChoice]:
+def turn_arrays(asked: Sequence[PlayToJudge]) -> tuple[Boards, Rolls, Stakes | None]:
+    """The boards, rolls and stakes with which the plays were made. All have a stake, or none."""
+    boards = np.array([each.play.before.board for each in asked])
+    rolls = np.array([each.play.dice for each in asked], np.int8)
+    stakes = [each.stake for each in asked if each.stake]
+    return boards, rolls, stack_stakes(stakes) if stakes else None
+
+
+def judge_cubes(search: Search, asked: Sequence[CubeToJudge]) -> list[CubeChoice]:
     """Judge cube actions in one batch."""
-    if not acted:
+    if not asked:
         return []
-    for each in acted:
-        if each.action not in ACTIONS:
-            raise InputError(f"{quoted(each.action)} is no cube action: {', '.join(ACTIONS)}")
-    boards = np.array([each.position.board for each in acted])
-    answers = search.cube_decisions(boards, stack_stakes(each.stake for each in acted))
+    boards = np.array([each.position.board for each in asked])
+    answers = search.cube_decisions(boards, stack_stakes(each.stake for each in asked))
     return [
         CubeChoice(action, position, stake, answers.row(row), answers.outcomes[row], move, seat)
-        for row, (action, position, stake, move, seat) in enumerate(acted)
+        for row, (action, position, stake, move, seat) in enumerate(asked)
     ]
+
+
+# Until bg/play/study has stopped importing them.
+Made = PlayToJudge
+NO_DOUBLE = Action.NO_DOUBLE.word
+NO_RACCOON = Action.NO_RACCOON.word

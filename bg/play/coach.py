@@ -8,12 +8,11 @@ import functools
 from collections.abc import Sequence
 
 from bg.analysis.decisions import (
-    NO_DOUBLE,
-    Acted,
     CubeChoice,
+    CubeToJudge,
     Decision,
     Judged,
-    Made,
+    PlayToJudge,
     judge_cubes,
     judge_plays,
 )
@@ -25,6 +24,7 @@ from bg.engine.game import Game
 from bg.engine.position import Play, Position
 from bg.engine.rules import STANDARD, Rules
 from bg.engine.stake import Stake
+from bg.engine.step import Action
 from bg.evaluation.cube.model import CubeDecision
 from bg.evaluation.outcomes import LOSE
 from bg.evaluation.ranked_plays import RankedPlay, rank_plays
@@ -53,18 +53,18 @@ class Coach:
 
     def cube_hint(self, position: Position, stake: Stake) -> CubeDecision:
         """Whether the side on roll should double, and the other take."""
-        return self.judge_cube(position, stake, NO_DOUBLE).equities
+        return self.judge_cube(position, stake, Action.NO_DOUBLE.word).equities
 
     def judge_play(self, play: Play, stake: Stake | None = None) -> Decision:
-        return self.judge_all([Made(play, stake)])[0]
+        return self.judge_all([PlayToJudge(play, stake)])[0]
 
-    def judge_all(self, made: Sequence[Made]) -> list[Decision]:
+    def judge_all(self, made: Sequence[PlayToJudge]) -> list[Decision]:
         """Plays of one game."""
         return judge_plays(self.judge.search(made[0].play.rules), made) if made else []
 
     def judge_cube(self, position: Position, stake: Stake, action: str) -> CubeChoice:
         """`no double`, `double`, `take` or `pass`. The doubler is on roll, also for an answer."""
-        acted = Acted(action, unfinished(position), stake)
+        acted = CubeToJudge(Action[action.upper().replace(" ", "_")], unfinished(position), stake)
         return judge_cubes(self.judge.search(STANDARD), [acted])[0]
 
     def explain(self, decision: Judged) -> str:

@@ -1,7 +1,7 @@
 import pytest
 
-from bg.analysis import api
-from bg.analysis.decisions import Acted, CubeChoice, judge_cubes
+import bg
+from bg.analysis.decisions import CubeChoice, CubeToJudge, judge_cubes
 from bg.analysis.kinds import kind_of
 from bg.analysis.rating import Tally, grade, severity
 from bg.analysis.review import game as review
@@ -81,11 +81,11 @@ def test_batches_do_not_change_a_review(model, monkeypatch):
 )
 def test_what_cannot_be_reviewed_is_a_value_error(games, cube):
     with pytest.raises(ValueError):
-        api.review(games, cube=cube)
+        bg.review(games, cube=cube)
 
 
 def test_a_review_lists_every_decision_and_sums_them_by_kind():
-    found = api.review([sample_game(), random_game(2, turns=15)], network="net")
+    found = bg.review([sample_game(), random_game(2, turns=15)], network="net")
     for game in found.games:
         assert [d.play for d in game.decisions] == [
             play for _, play in game.game.moves if len(play.before.legal_plays(play.dice)) > 1
@@ -150,18 +150,18 @@ CASH = position({5: 1}, {1: 1})
 @pytest.mark.parametrize(
     ("where", "action", "better", "loss"),
     [
-        (CLOSE, "no double", "double", 2 / 36),
-        (CLOSE, "double", "double", 0),
-        (CLOSE, "take", "take", 0),
-        (CLOSE, "pass", "take", 32 / 36),
-        (CLOSE, "beaver", "take", 4 / 36),
-        (CASH, "no double", "double", 10 / 36),
-        (CASH, "take", "pass", 16 / 36),
-        (position({6: 1, 1: 1}, {1: 1}), "double", "no double", 6 / 36),
+        (CLOSE, Action.NO_DOUBLE, "double", 2 / 36),
+        (CLOSE, Action.DOUBLE, "double", 0),
+        (CLOSE, Action.TAKE, "take", 0),
+        (CLOSE, Action.PASS, "take", 32 / 36),
+        (CLOSE, Action.BEAVER, "take", 4 / 36),
+        (CASH, Action.NO_DOUBLE, "double", 10 / 36),
+        (CASH, Action.TAKE, "pass", 16 / 36),
+        (position({6: 1, 1: 1}, {1: 1}), Action.DOUBLE, "no double", 6 / 36),
     ],
 )
 def test_cube_errors_of_the_last_roll_are_exact(judge, where, action, better, loss):
-    (judged,) = judge_cubes(judge.search(STANDARD), [Acted(action, where, Stake())])
+    (judged,) = judge_cubes(judge.search(STANDARD), [CubeToJudge(action, where, Stake())])
     assert (judged.better, judged.loss) == (better, pytest.approx(loss, abs=1e-5))
     assert judged.counts
 
@@ -176,8 +176,8 @@ def test_the_cube_is_judged_for_the_side_that_chose(judge):
     ]
     doubled = Game(NAMES, STANDARD, [Move(1, play)], stake, actions, start=CASH)
     held = Game(NAMES, STANDARD, [Move(1, play)], stake, start=CASH)
-    assert not api.review([doubled, held], network=judge, cube=False).decisions
-    found = api.review([doubled, held], network=judge)
+    assert not bg.review([doubled, held], network=judge, cube=False).decisions
+    found = bg.review([doubled, held], network=judge)
     assert [(d.seat, d.choice, round(36 * d.loss)) for d in found.decisions] == [
         (1, "double", 0),
         (0, "take", 16),
@@ -188,10 +188,10 @@ def test_the_cube_is_judged_for_the_side_that_chose(judge):
 
 def test_a_review_at_the_score_agrees_with_hints(model):
     games = random_match(1, Stake(length=3))[:2]
-    decisions = api.review(games, network="net", cube=True).decisions
+    decisions = bg.review(games, network="net", cube=True).decisions
     assert {type(decision) for decision in decisions} > {CubeChoice}
     for decision in decisions[::4]:
-        hint = api.hint(decision.position, decision.dice, network="net", cube=decision.stake)
+        hint = bg.hint(decision.position, decision.dice, network="net", cube=decision.stake)
         if decision.dice:
             (loss,) = (each.loss for each in hint.plays if each.play == decision.play)
             assert decision.loss == pytest.approx(loss, abs=1e-5)

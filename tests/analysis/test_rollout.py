@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import bg
-from bg.analysis import api
 from bg.analysis.rollout import Roller
 from bg.engine.position import Position
 from bg.engine.rules import STANDARD
@@ -127,11 +126,11 @@ def cubeful(play, owner):
 def test_cubeful_rollouts_agree_with_bearoffs_solved_with_the_cube(stake, owner):
     start, dice = BEAROFFS[0]
     options = {"cube": stake, "games": 128, "seed": 1, "network": "net@1", "workers": 1}
-    held, taken, difference = api.rollout(start, **options).equities.values()
+    held, taken, difference = bg.rollout(start, **options).equities.values()
     assert held.equity == pytest.approx(before_roll(start, owner), abs=0.03)
     assert taken.equity == pytest.approx(2 * before_roll(start, -1), abs=0.03)
     assert difference.equity == pytest.approx(taken.equity - held.equity)
-    for each in api.rollout(start, dice, top=2, **options).plays:
+    for each in bg.rollout(start, dice, top=2, **options).plays:
         assert each.equity == pytest.approx(cubeful(each.play, owner), abs=0.03)
         assert each.equity_ci95[0] < cubeful(each.play, owner) < each.equity_ci95[1]
 
@@ -140,8 +139,8 @@ def test_a_rollout_at_a_score_is_in_the_same_equity_as_a_hint():
     # One roll decides, so the search is exact. The leader of 2-away 4-away gains less by doubling.
     where = position({5: 1, 2: 1}, {1: 1})
     stake = bg.Stake.at(away=(2, 4))
-    exact = api.hint(where, cube=stake, network="net@1").cube
-    rolled = api.rollout(where, cube=stake, games=8, seed=1, workers=1).equities
+    exact = bg.hint(where, cube=stake, network="net@1").cube
+    rolled = bg.rollout(where, cube=stake, games=8, seed=1, workers=1).equities
     assert exact.no_double == pytest.approx(2 / 36, abs=1e-5)
     assert rolled["no_double"].equity == pytest.approx(exact.no_double, abs=1e-4)
     assert rolled["double_take"].equity == pytest.approx(exact.double_take, abs=1e-4)
@@ -151,5 +150,5 @@ def test_a_rollout_at_a_score_is_in_the_same_equity_as_a_hint():
 def test_a_position_is_rolled_out_before_its_dice():
     start, _ = BEAROFFS[0]
     exact = sum(ways * max(map(worth, start.legal_plays(dice))) for dice, ways in ROLLS) / 36
-    (rolled,) = api.rollout(start, games=64, seed=1, workers=1).equities.values()
+    (rolled,) = bg.rollout(start, games=64, seed=1, workers=1).equities.values()
     assert rolled.equity == pytest.approx(exact, abs=0.01)

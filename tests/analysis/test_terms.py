@@ -192,7 +192,7 @@ def test_beavers_and_raccoons_are_judged(judge, where, stake, answers, errors):
     assert [each.choice for each in shown] == [choice for choice, _, _ in errors]
     for each in shown:
         assert f"by {each.loss:.2f}." in remark(each)
-        assert f"{each.options[each.better]:+.2f}" in remark(each)
+        assert f"{each.options[each.best_action]:+.2f}" in remark(each)
 
 
 def test_the_play_after_a_raccoon_has_the_cube_at_8_on_the_other_side():

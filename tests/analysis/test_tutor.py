@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bg.analysis.decisions import Acted, Decision, Made, judge_cubes, judge_plays
+from bg.analysis.decisions import CubeToJudge, Decision, PlayToJudge, judge_cubes, judge_plays
 from bg.analysis.review.game import review_game
 from bg.analysis.tutor import remarks
 from bg.analysis.tutor.outlook import Appraiser, Outlook
@@ -10,6 +10,7 @@ from bg.engine.position import Position
 from bg.engine.rules import CASUAL, STANDARD
 from bg.engine.shots import shots
 from bg.engine.stake import Stake
+from bg.engine.step import Action
 from bg.evaluation.ranked_plays import RankedPlay
 from tests.formats.samples import random_game
 from tests.helpers import position
@@ -19,7 +20,7 @@ START = Position.start()
 
 def remark(judge, where, dice, text):
     where = Position.from_id(where) if isinstance(where, str) else where
-    (decision,) = judge_plays(judge.search(STANDARD), [Made(where.parse_play(text, dice))])
+    (decision,) = judge_plays(judge.search(STANDARD), [PlayToJudge(where.parse_play(text, dice))])
     return remarks.explain(decision, judge)
 
 
@@ -60,9 +61,9 @@ def test_the_blot_next_turn_is_counted_by_its_rolls(judge):
 @pytest.mark.parametrize("rules", [STANDARD, CASUAL])
 def test_remarks_on_a_random_game_are_short_and_seldom_vague(judge, rules):
     mistakes = review_game(random_game(3, rules=rules), judge).mistakes[-15:]
-    remarks = [remarks.explain(mistake, judge) for mistake in mistakes]
-    assert len(remarks) == 15 and sum(remarks.VAGUE in text for text in remarks) <= 1
-    assert all(text.isascii() and len(text) < 280 for text in remarks)
+    texts = [remarks.explain(mistake, judge) for mistake in mistakes]
+    assert len(texts) == 15 and sum(remarks.VAGUE in text for text in texts) <= 1
+    assert all(text.isascii() and len(text) < 280 for text in texts)
 
 
 @pytest.mark.parametrize(
@@ -89,20 +90,20 @@ def test_the_tutor_quotes_the_chance_that_cost_the_most(judge, rules, worse, odd
 @pytest.mark.parametrize(
     ("checkers", "action", "words"),
     [
-        ({5: 1, 2: 1}, "double", "Doubling was right. You win 53% of the time."),
-        ({5: 1, 2: 1}, "no double", "not after 19 rolls of your 36"),
-        ({5: 1, 2: 1}, "pass", "Taking was better than passing, by 0.89. You win 47%"),
-        ({5: 1}, "take", "A take is worth -1.44 to you, and a pass -1.00."),
-        ({5: 1}, "no double", "They would have to pass"),
-        ({6: 1, 1: 1}, "double", "Holding the cube was better than doubling"),
+        ({5: 1, 2: 1}, Action.DOUBLE, "Doubling was right. You win 53% of the time."),
+        ({5: 1, 2: 1}, Action.NO_DOUBLE, "not after 19 rolls of your 36"),
+        ({5: 1, 2: 1}, Action.PASS, "Taking was better than passing, by 0.89. You win 47%"),
+        ({5: 1}, Action.TAKE, "A take is worth -1.44 to you, and a pass -1.00."),
+        ({5: 1}, Action.NO_DOUBLE, "They would have to pass"),
+        ({6: 1, 1: 1}, Action.DOUBLE, "Holding the cube was better than doubling"),
     ],
 )
 def test_the_tutor_explains_cube_actions(judge, checkers, action, words):
-    acted = Acted(action, position(checkers, {1: 1}), Stake())
+    acted = CubeToJudge(action, position(checkers, {1: 1}), Stake())
     assert words in remarks.explain(judge_cubes(judge.search(STANDARD), [acted])[0], judge)
 
 
 def test_at_double_match_point_the_tutor_speaks_only_of_winning(judge):
-    plays = [Made(play, Stake.at(away=(1, 1))) for _, play in random_game(3).moves[20:26]]
+    plays = [PlayToJudge(play, Stake.at(away=(1, 1))) for _, play in random_game(3).moves[20:26]]
     for decision in judge_plays(judge.search(STANDARD), plays):
         assert "gammon" not in remarks.explain(decision, judge)

@@ -8,13 +8,11 @@ from typing import TypeVar
 import numpy as np
 
 from bg.analysis.decisions import (
-    NO_DOUBLE,
-    NO_RACCOON,
-    Acted,
     CubeChoice,
+    CubeToJudge,
     Decision,
     Judged,
-    Made,
+    PlayToJudge,
     judge_cubes,
     judge_plays,
 )
@@ -33,7 +31,7 @@ from bg.errors import InputError
 from bg.evaluation.search import Search
 from bg.players.search_player import SearchPlayer
 
-Asked = TypeVar("Asked", Made, Acted)
+Asked = TypeVar("Asked", PlayToJudge, CubeToJudge)
 Answer = TypeVar("Answer")
 
 WORST_PLAYS = 3
@@ -159,38 +157,38 @@ def _batches(asked: Iterable[Asked]) -> Iterator[list[Asked]]:
             yield turns[first : first + _TURNS_AT_ONCE]
 
 
-def _made(game: Game, stake: Stake | None) -> list[Made]:
+def _made(game: Game, stake: Stake | None) -> list[PlayToJudge]:
     game = replace(game, stake=stake)
     return [
-        Made(play, game.stake_at(index) if stake else None, index, seat)
+        PlayToJudge(play, game.stake_at(index) if stake else None, index, seat)
         for index, (seat, play) in enumerate(game.moves)
     ]
 
 
-def _acted(game: Game, made: list[Made]) -> list[Acted]:
+def _acted(game: Game, made: list[PlayToJudge]) -> list[CubeToJudge]:
     """The recorded cube actions, and each double or raccoon that was open but was not made."""
     stakes = [each.stake or Stake() for each in made]
     live = live_cubes(stack_stakes(stakes)).tolist()
     held = [
-        Acted(NO_DOUBLE, play.before, stakes[move], move, seat)
+        CubeToJudge(Action.NO_DOUBLE, play.before, stakes[move], move, seat)
         for play, _, move, seat in made
         if live[move] and (move or play.before != Position.start())
     ]
     actions = [each for each in game.cube_actions if not each.position.is_over]
     recorded = [
-        Acted(each.action.name.lower(), each.position, each.stake, each.moves, each.seat)
+        CubeToJudge(each.action, each.position, each.stake, each.moves, each.seat)
         for each in actions
     ]
     last_in_turn = {each.moves: each for each in actions}
     not_raccooned = [
-        Acted(NO_RACCOON, each.position, each.stake, each.moves, each.doubler)
+        CubeToJudge(Action.NO_RACCOON, each.position, each.stake, each.moves, each.doubler)
         for each in last_in_turn.values()
         if each.action == Action.BEAVER and each.stake.may_raccoon and each.moves < len(made)
     ]
     return held + recorded + not_raccooned
 
 
-def _luck(search: Search, made: list[Made]) -> list[float]:
+def _luck(search: Search, made: list[PlayToJudge]) -> list[float]:
     boards = np.array([each.play.before.board for each in made])
     rolls = np.array([each.play.dice for each in made], np.int8)
     stakes = stack_stakes(each.stake for each in made if each.stake)

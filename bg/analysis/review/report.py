@@ -118,9 +118,10 @@ def _mistake_text(mistake: Judged, record: RecordedGame) -> str:
 
 def _line(mistake: Judged, record: RecordedGame) -> int:
     """A double or raccoon that was not made has the line of the play that followed."""
-    for action, line in zip(record.game.cube_actions, record.cube_lines, strict=False):
-        if (action.moves, action.action.name.lower()) == (mistake.move, mistake.choice):
-            return line
+    if isinstance(mistake, CubeChoice):
+        for cube_move, line in zip(record.game.cube_actions, record.cube_lines, strict=False):
+            if cube_move.moves == mistake.move and cube_move.action == mistake.action:
+                return line
     return record.lines[mistake.move]
 
 

@@ -2,20 +2,12 @@
 
 import numpy as np
 
-from bg.analysis.decisions import (
-    BEAVER,
-    DOUBLE,
-    NO_DOUBLE,
-    NO_RACCOON,
-    PASS,
-    RACCOON,
-    TAKE,
-    CubeChoice,
-)
+from bg.analysis.decisions import ANSWERS, CubeChoice
 from bg.analysis.rating import SLIGHT
 from bg.engine.dice import ROLL_WAYS
 from bg.engine.rules import STANDARD
 from bg.engine.stake import CENTRE, Stake
+from bg.engine.step import Action
 from bg.errors import plural
 from bg.evaluation.cube.model import CubeDecision
 from bg.evaluation.outcomes import LOSE, LOSE_GAMMON, WIN, WIN_GAMMON
@@ -23,15 +15,15 @@ from bg.evaluation.ranked_plays import cumulative_chances
 from bg.players.search_player import SearchPlayer
 
 _NAMES = {
-    NO_DOUBLE: "holding the cube",
-    DOUBLE: "doubling",
-    TAKE: "taking",
-    PASS: "passing",
-    BEAVER: "a beaver",
-    NO_RACCOON: "accepting the beaver",
-    RACCOON: "a raccoon",
+    Action.NO_DOUBLE: "holding the cube",
+    Action.DOUBLE: "doubling",
+    Action.TAKE: "taking",
+    Action.PASS: "passing",
+    Action.BEAVER: "a beaver",
+    Action.NO_RACCOON: "accepting the beaver",
+    Action.RACCOON: "a raccoon",
 }
-_ANSWERS = (TAKE, PASS, BEAVER)  # the other choices are the doubler's
+_RARE = 0.005  # gammons that are less likely than this go unmentioned
 _CASH = 0.999  # a roll after which the equity is this high has lost the market
 
 
@@ -43,7 +35,7 @@ def double_name(stake: Stake) -> str:
 def right_action(equities: CubeDecision, stake: Stake) -> str:
     """The usual name for both sides' best actions, such as `double, take`."""
     double = double_name(stake)
-    answer = BEAVER if equities.beavers else TAKE if equities.takes else PASS
+    answer = _right_answer(equities).word
     if equities.doubles:
         return f"{double}, {answer}"
     if not equities.takes and equities.no_double > equities.double_pass:
@@ -51,51 +43,75 @@ def right_action(equities: CubeDecision, stake: Stake) -> str:
     return f"no {double}, {answer}"
 
 
+def _right_answer(equities: CubeDecision) -> Action:
+    if equities.beavers:
+        return Action.BEAVER
+    return Action.TAKE if equities.takes else Action.PASS
+
+
 def explain_cube(judged: CubeChoice, judge: SearchPlayer) -> str:
     """The tutor's remark, to the side that chose."""
-    choice = _NAMES[judged.choice]
-    better = _NAMES[judged.better]
+    choice = _NAMES[judged.action]
+    better = _NAMES[judged.best_action]
     if judged.loss < SLIGHT:
         return f"{choice.capitalize()} was right. {_chances(judged)}"
     verdict = f"{better.capitalize()} was better than {choice}, by {judged.loss:.2f}."
-    return f"{verdict} {_chances(judged)} {_why(judged, judge)}"
+    why = _why(judged, judge)
+    why = f"At this score, {why}" if judged.stake.away else why.capitalize()
+    return f"{verdict} {_chances(judged)} {why}"
 
 
 def _chances(judged: CubeChoice) -> str:
-    chances = cumulative_chances(judged.outcomes)
-    if judged.choice not in _ANSWERS:
-        win, gammons = chances[WIN], f"win a gammon {chances[WIN_GAMMON]:.0%}"
-        matter = chances[WIN_GAMMON] + chances[LOSE_GAMMON]
-    else:
+    chances = cumulative_chances(judged.outcomes)  # the doubler's
+    if judged.action in ANSWERS:
         win = chances[LOSE]
-        gammons = f"lose a gammon {chances[WIN_GAMMON]:.0%}"
-        matter = chances[WIN_GAMMON]
-    return f"You win {win:.0%} of the time{f' and {gammons}' if matter >= 0.005 else ''}."
+        verb = "lose"
+        gammons = chances[WIN_GAMMON]
+    else:
+        win = chances[WIN]
+        verb = "win"
+        gammons = chances[WIN_GAMMON] + chances[LOSE_GAMMON]
+
+    if gammons < _RARE:
+        return f"You win {win:.0%} of the time."
+    return f"You win {win:.0%} of the time and {verb} a gammon {chances[WIN_GAMMON]:.0%}."
 
 
 def _why(judged: CubeChoice, judge: SearchPlayer) -> str:
-    held, taken, passed = judged.equities[:3]
-    score = "At this score, " if judged.stake.away else ""
     options = judged.options
-    if RACCOON in options:
-        why = f"a raccoon is worth {options[RACCOON]:+.2f} to you, and the beaver {2 * taken:+.2f}."
-    elif BEAVER in (judged.choice, judged.better):
-        why = f"a take is worth {-taken:+.2f} to you, and a beaver {options[BEAVER]:+.2f}."
-    elif judged.choice in _ANSWERS:
-        why = f"a take is worth {-taken:+.2f} to you, and a pass {-passed:+.2f}."
-    elif judged.choice == DOUBLE and judged.equities.beavers:
-        why = f"their beaver leaves you {options[DOUBLE]:+.2f}, and waiting {held:+.2f}."
-    elif judged.better == DOUBLE and taken > passed:
-        why = f"they would have to pass, and playing on is worth only {held:.2f} of that point."
-    elif judged.better == DOUBLE and (losers := _market_losers(judged, judge)):
-        why = f"they can still take now, but not after {plural(losers, 'roll')} of your 36."
-    elif judged.better == DOUBLE:
-        why = f"their take is worth {taken:+.2f} to you, and waiting {held:+.2f}."
-    elif held > passed and taken > passed:
-        why = f"you are too good: they would pass, and playing on is worth {held:.2f} points."
-    else:
-        why = f"their take leaves you {taken:+.2f}, and waiting {held:+.2f}."
-    return score + why if score else why.capitalize()
+    if Action.RACCOON in options:
+        raccoon = options[Action.RACCOON]
+        beaver = options[Action.NO_RACCOON]
+        return f"a raccoon is worth {raccoon:+.2f} to you, and the beaver {beaver:+.2f}."
+    if judged.action in ANSWERS:
+        take = f"a take is worth {options[Action.TAKE]:+.2f} to you"
+        if Action.BEAVER in (judged.action, judged.best_action):
+            return f"{take}, and a beaver {options[Action.BEAVER]:+.2f}."
+        return f"{take}, and a pass {options[Action.PASS]:+.2f}."
+    if judged.best_action == Action.DOUBLE:
+        return _why_double(judged, judge)
+    return _why_wait(judged)
+
+
+def _why_double(judged: CubeChoice, judge: SearchPlayer) -> str:
+    held = judged.equities.no_double
+    taken = judged.equities.double_take
+    if taken > judged.equities.double_pass:
+        return f"they would have to pass, and playing on is worth only {held:.2f} of that point."
+    if losers := _market_losers(judged, judge):
+        return f"they can still take now, but not after {plural(losers, 'roll')} of your 36."
+    return f"their take is worth {taken:+.2f} to you, and waiting {held:+.2f}."
+
+
+def _why_wait(judged: CubeChoice) -> str:
+    held = judged.equities.no_double
+    taken = judged.equities.double_take
+    if judged.equities.beavers:
+        beavered = judged.options[Action.DOUBLE]
+        return f"their beaver leaves you {beavered:+.2f}, and waiting {held:+.2f}."
+    if min(held, taken) > judged.equities.double_pass:
+        return f"you are too good: they would pass, and playing on is worth {held:.2f} points."
+    return f"their take leaves you {taken:+.2f}, and waiting {held:+.2f}."
 
 
 def _market_losers(judged: CubeChoice, judge: SearchPlayer) -> int:
