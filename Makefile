@@ -9,14 +9,17 @@ train: .venv/.product
 # The product, and the tools that test it.
 install: .venv/.tools
 
-.venv/.product: pyproject.toml constraints.txt
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+# A recent pip resolves the dependencies in a third of the time.
+$(BIN)/pip:
+	$(PYTHON) -m venv --upgrade-deps .venv
+
+.venv/.product: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/python -m pip install --constraint constraints.txt --editable .
 	touch $@
 
-.venv/.tools: .venv/.product
+.venv/.tools: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[dev]"
-	touch $@
+	touch $@ .venv/.product
 
 test: install
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
