@@ -1,7 +1,6 @@
 """Decisions a second on one core, for `net` and GNU Backgammon at each depth.
 
 Both get the same unforced decisions from fresh games, none twice, since both have a cache.
-Targets: 4x GNU Backgammon's speed at 0 plies, and at least its speed at 1 and 2.
 """
 
 import argparse
@@ -13,7 +12,7 @@ import bg
 from bg.arena.games import play_games
 from bg.engine.dice import checked_seed, game_keys
 from bg.engine.moves import expand
-from bg.players.base import Turns
+from bg.players.turns import Turns
 
 DECISIONS = (20_000, 1_500, 200)  # by depth
 

@@ -12,7 +12,7 @@ from bg.engine.checks import checked_boards, public_boards
 from bg.engine.position import Position
 from bg.errors import InputError, PositionError, quoted
 from bg.evaluation.outcomes import Floats
-from bg.nn.encodings import ENCODINGS
+from bg.nn.encodings import ENCODINGS, Encoding
 
 Positions: TypeAlias = Position | Iterable[Position] | NDArray[Any]
 
@@ -43,10 +43,14 @@ def encode(boards: Positions, inputs: str = "raw") -> Floats:
     >>> bg.encode([bg.Position.start()], "raw").shape
     (1, 198)
     """
+    encoding = encoding_named(inputs)
+    return np.asarray(encoding.counts(engine_boards(boards)) * encoding.scales)
+
+
+def encoding_named(inputs: str) -> Encoding:
     if not isinstance(inputs, str) or inputs not in ENCODINGS:
         raise InputError(f"unknown inputs {quoted(inputs)}: choose {' or '.join(ENCODINGS)}")
-    encoding = ENCODINGS[inputs]
-    return np.asarray(encoding.counts(engine_boards(boards)) * encoding.scales)
+    return ENCODINGS[inputs]
 
 
 def engine_boards(positions: Any) -> Boards:
@@ -58,11 +62,13 @@ def engine_boards(positions: Any) -> Boards:
     if isinstance(positions, str | bytes) or not isinstance(positions, Iterable):
         wanted = "bg.Position objects or boards of shape (n, 2, 26)"
         raise PositionError(f"give {wanted}, not {quoted(positions)}")
+
     positions = list(positions)
     are_positions = [issubclass(kind, Position) for kind in set(map(type, positions))]
     if all(are_positions):  # each checked its bytes when it was made
         joined = bytearray().join(map(attrgetter("_bytes"), positions))
         return np.frombuffer(joined, np.int8).reshape(-1, 2, SIDE_SIZE)
+
     for row, item in enumerate(positions):
         if isinstance(item, str) or (any(are_positions) and not isinstance(item, Position)):
             raise PositionError(f"row {row} is no bg.Position: {quoted(item)}")

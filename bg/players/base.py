@@ -1,7 +1,11 @@
-"""The one interface for everything that plays."""
+"""The one interface for everything that plays.
+
+Gammon asks a player about whole batches: `choose`, `choose_doubles` and `choose_takes`. The methods
+for one turn are for users, and ask the same question as a batch of one. A user's bot may override
+those instead, and `custom.py` then makes batches of its answers.
+"""
 
 import secrets
-from abc import ABC, abstractmethod
 from typing import Self
 
 import numpy as np
@@ -15,13 +19,10 @@ from bg.errors import PlayerError
 from bg.evaluation.cube.model import CubeDecisions
 from bg.evaluation.search import Search
 from bg.parallel.workers import Resident
-from bg.players import referee
 from bg.players.hand_written import cube_search, dares_to_double
 from bg.players.resignation import is_worth_accepting
 from bg.players.turns import Answers, Offers, Turns
 from bg.text import escaped
-
-__all__ = ["BatchPlayer", "Offers", "Player", "Turns", "fresh_keys"]
 
 
 class Player(Resident):
@@ -33,21 +34,37 @@ class Player(Resident):
     >>> class First(bg.Player):
     ...     def play(self, position, dice, rules=bg.STANDARD):
     ...         return position.legal_plays(dice, rules)[0]
-    >>> bg.play_match(First(), "random", games=10).games
-    10
+    >>> bg.play_match(First(), "random", games=2).games
+    2
     """
 
     name: str = ""
 
-    def play(self, position: Position, dice: Dice, rules: Rules = STANDARD) -> Play:
-        """The play to make with `dice`: one of `position.legal_plays(dice, rules)`.
+    def choose(self, turns: Turns) -> Boards:
+        """The afterstate of each turn: the board after the play, with the opponent on roll."""
+        raise PlayerError(
+            f"{self} must define play(self, position, dice, rules),"
+            " and go through bg.load_player to take a batch"
+        )
+
+    def choose_doubles(self, offers: Offers) -> Answers:
+        """Whether to make each of these doubles."""
+        return self._cube_decisions(offers).doubles & dares_to_double(offers)
+
+    def choose_takes(self, offers: Offers) -> Answers:
+        """Whether to take each of these doubles."""
+        return self._cube_decisions(offers).takes
+
+    def play(
+        self, position: Position, dice: Dice, rules: Rules = STANDARD, stake: Stake | None = None
+    ) -> Play:
+        """One of `position.legal_plays(dice, rules)`. With a `stake`, for that cube and score.
 
         >>> print(bg.load_player("expert").play(bg.Position.start(), (3, 1)))
         8/5 6/5
         """
-        if type(self).choose is Player.choose:  # each would call the other for ever
-            raise PlayerError(f"{self} must define play(self, position, dice, rules)")
-        return self.play_keyed(position, dice, rules, fresh_keys())
+        turn = Turns.one(position, dice, rules, _fresh_key(), stake)
+        return turn.play(0, self.choose(turn))
 
     def should_double(self, position: Position, stake: Stake) -> bool:
         """Whether to double before rolling in `position`. This player is side 0 of `stake`.
@@ -55,8 +72,8 @@ class Player(Resident):
         >>> bg.load_player("net").should_double(bg.Position.start(), bg.Stake())
         False
         """
-        offer = Offers.one(position, stake, fresh_keys())
-        return bool(self._cube_decisions(offer).doubles[0] and dares_to_double(offer)[0])
+        offer = Offers.one(position, stake, _fresh_key())
+        return stake.may_double and bool(self.choose_doubles(offer)[0])
 
     def should_take(self, position: Position, stake: Stake) -> bool:
         """Whether to take a double. `position` and `stake` are the doubler's, from before it.
@@ -64,7 +81,8 @@ class Player(Resident):
         >>> bg.load_player("net").should_take(bg.Position.start(), bg.Stake())
         True
         """
-        return bool(self._cube_decisions(Offers.one(position, stake, fresh_keys())).takes[0])
+        offer = Offers.one(position, stake, _fresh_key())
+        return bool(self.choose_takes(offer)[0])
 
     def accepts_resignation(
         self,
@@ -80,25 +98,6 @@ class Player(Resident):
         """
         search = self._cube_search(rules_named(rules))
         return is_worth_accepting(search, position, margin, stake, dice)
-
-    def play_keyed(
-        self, position: Position, dice: Dice, rules: Rules, keys: Keys, stake: Stake | None = None
-    ) -> Play:
-        """One turn through `choose`, with the player's luck drawn from a given stream."""
-        turn = Turns.one(position, dice, rules, keys, stake)
-        return turn.play(0, self.choose(turn))
-
-    def choose(self, turns: Turns) -> Boards:
-        """The afterstate of each turn: the board after the play, with the opponent on roll."""
-        return referee.ask_each_turn(self, self.play, turns)
-
-    def choose_doubles(self, offers: Offers) -> Answers:
-        """`should_double` for a batch."""
-        return referee.ask_each_offer(self, self.should_double, offers)
-
-    def choose_takes(self, offers: Offers) -> Answers:
-        """`should_take` for a batch."""
-        return referee.ask_each_offer(self, self.should_take, offers)
 
     def close(self) -> None:
         """Release any processes that the player started."""
@@ -121,32 +120,5 @@ class Player(Resident):
         return escaped(self.name or type(self).__name__)
 
 
-class BatchPlayer(Player, ABC):
-    """The base of our own players. They answer batches, and one position as a batch of one."""
-
-    @abstractmethod
-    def choose(self, turns: Turns) -> Boards: ...
-
-    def choose_doubles(self, offers: Offers) -> Answers:
-        return self._cube_decisions(offers).doubles & dares_to_double(offers)
-
-    def choose_takes(self, offers: Offers) -> Answers:
-        return self._cube_decisions(offers).takes
-
-    def play(
-        self, position: Position, dice: Dice, rules: Rules = STANDARD, stake: Stake | None = None
-    ) -> Play:
-        """The play to make with `dice`. With a `stake` it is made for that cube and score."""
-        return self.play_keyed(position, dice, rules, fresh_keys(), stake)
-
-    def should_double(self, position: Position, stake: Stake, keys: Keys | None = None) -> bool:
-        offer = Offers.one(position, stake, fresh_keys() if keys is None else keys)
-        return stake.may_double and bool(self.choose_doubles(offer)[0])
-
-    def should_take(self, position: Position, stake: Stake, keys: Keys | None = None) -> bool:
-        offer = Offers.one(position, stake, fresh_keys() if keys is None else keys)
-        return bool(self.choose_takes(offer)[0])
-
-
-def fresh_keys() -> Keys:
+def _fresh_key() -> Keys:
     return np.array([secrets.randbits(64)], np.uint64)

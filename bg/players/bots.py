@@ -8,7 +8,7 @@ from bg.engine.moves import random_afterstates
 from bg.engine.rules import Rules, margins
 from bg.evaluation.ranking import Filter
 from bg.evaluation.search import Search
-from bg.players.base import BatchPlayer
+from bg.players.base import Player
 from bg.players.hand_written import cube_search, dares_to_double, play_search
 from bg.players.turns import Answers, Offers, Turns
 
@@ -19,7 +19,7 @@ _DOUBLING_ERROR = 0.15
 _TAKING_ERROR = 0.5
 
 
-class RandomPlayer(BatchPlayer):
+class RandomPlayer(Player):
     """Each distinct legal result is equally likely."""
 
     name = "random"
@@ -29,7 +29,7 @@ class RandomPlayer(BatchPlayer):
         return random_afterstates(turns.boards, turns.rolls, turns.rules, turns.keys)
 
 
-class EasyPlayer(BatchPlayer):
+class EasyPlayer(Player):
     """Any of the few best plays, each as likely as the next. It never passes up a win."""
 
     name = "easy"
@@ -37,30 +37,34 @@ class EasyPlayer(BatchPlayer):
     def choose(self, turns: Turns) -> Boards:
         turns.check()
         ranking = play_search(turns.rules, 0).rank(turns.boards, turns.rolls, stakes=turns.stakes)
-        (after, offsets) = ranking.plays
+        after = ranking.plays.after
         owners = ranking.plays.owners
+        starts = ranking.plays.offsets[:-1]
         order = ranking.order()
-        best = order[offsets[:-1]]
-        close = ranking.scores >= ranking.scores[best][owners] - _REASONABLE.within
+        best = order[starts]
+
+        is_close = ranking.scores >= ranking.scores[best][owners] - _REASONABLE.within
+        close_plays = np.bincount(owners[is_close], minlength=len(best))
         most = np.where(in_contact(turns.boards), _REASONABLE.plays, _REASONABLE_IN_A_RACE)
         most[margins(after[best]) > 0] = 1
-        choices = np.minimum(np.bincount(owners[close], minlength=len(best)), most)
-        picks = (uniform(turns.keys) * choices).astype(np.int64)
-        return np.asarray(after[order[offsets[:-1] + picks]])
+
+        picks = (uniform(turns.keys) * np.minimum(close_plays, most)).astype(np.int64)
+        return np.asarray(after[order[starts + picks]])
 
     def choose_doubles(self, offers: Offers) -> Answers:
-        view = self._cube_decisions(offers)
-        gain = np.minimum(view.double_take, view.double_pass) - view.no_double
+        decisions = self._cube_decisions(offers)
+        gain = np.minimum(decisions.double_take, decisions.double_pass) - decisions.no_double
         error = _DOUBLING_ERROR * (2 * uniform(offers.keys, 1) - 1)
         return np.asarray((gain + error > 0) & dares_to_double(offers))
 
     def choose_takes(self, offers: Offers) -> Answers:
-        view = self._cube_decisions(offers)
-        gain = view.double_pass - view.double_take
-        return np.asarray(gain + _TAKING_ERROR * (2 * uniform(offers.keys, 2) - 1) > 0)
+        decisions = self._cube_decisions(offers)
+        gain = decisions.double_pass - decisions.double_take
+        error = _TAKING_ERROR * (2 * uniform(offers.keys, 2) - 1)
+        return np.asarray(gain + error > 0)
 
 
-class HeuristicPlayer(BatchPlayer):
+class HeuristicPlayer(Player):
     """The best play by the hand-written evaluation: `normal` at 0 plies and `expert` at 1."""
 
     def __init__(self, plies: int, name: str) -> None:

@@ -4,37 +4,51 @@ from typing import Any, Self
 
 from bg.engine.board import Boards
 from bg.engine.dice import Dice
-from bg.engine.position import Play, Position
+from bg.engine.position import Position
 from bg.engine.rules import STANDARD, Rules
 from bg.engine.stake import Stake
 from bg.errors import InputError, PlayerError, quoted
-from bg.evaluation import outcomes
+from bg.evaluation.outcomes import BoardEvaluator, Outcomes
 from bg.players import referee
-from bg.players.base import BatchPlayer, Player, fresh_keys
+from bg.players.base import Player
 from bg.players.evaluator import Evaluator
 from bg.players.loading import Origin, loading
 from bg.players.search_player import SearchPlayer
 from bg.players.turns import Answers, Offers, Turns
 
-_METHODS = ("play", "should_double", "should_take", "accepts_resignation")
 
+class CustomPlayer(Player):
+    """Any object with a `play` method, as a player of batches. Every answer is checked.
 
-class CustomPlayer(BatchPlayer):
-    """Any object with a `play` method. Every answer is checked, whichever method gives it."""
+    Each question goes to the bot's batch method if it has its own, and else to its method for one
+    turn, row by row.
+    """
 
     def __init__(self, bot: Any, name: str = "", origin: Origin | None = None) -> None:
         self.bot = bot
         self.name = name or _name_of(bot)
         self._origin = origin
-        if not _can_play(bot):
-            raise InputError(f"{self} must define play(self, position, dice, rules)")
-        self._player = bot if isinstance(bot, Player) else _Adopted(bot)
+        # A bot that is no Player has no batch methods, whatever its helpers are called.
+        self._as_player = bot if isinstance(bot, Player) else Player()
 
-    def play(
-        self, position: Position, dice: Dice, rules: Rules = STANDARD, stake: Stake | None = None
-    ) -> Play:
-        turn = Turns.one(position, dice, rules, fresh_keys(), stake)
-        return turn.play(0, referee.ask_each_turn(self, self._player.play, turn))
+        plays = _overrides(bot, "play") or _overrides(self._as_player, "choose")
+        if not plays or referee.extra_arguments(bot.play) is None:
+            raise InputError(f"{self} must define play(self, position, dice, rules)")
+
+    def choose(self, turns: Turns) -> Boards:
+        if self._goes_row_by_row("play", "choose"):
+            return referee.ask_each_turn(self, self.bot.play, turns)
+        return referee.ask_turns(self, self._as_player.choose, turns)
+
+    def choose_doubles(self, offers: Offers) -> Answers:
+        if self._goes_row_by_row("should_double", "choose_doubles"):
+            return referee.ask_each_offer(self, self.bot.should_double, offers)
+        return referee.ask_offers(self, self._as_player.choose_doubles, offers)
+
+    def choose_takes(self, offers: Offers) -> Answers:
+        if self._goes_row_by_row("should_take", "choose_takes"):
+            return referee.ask_each_offer(self, self.bot.should_take, offers)
+        return referee.ask_offers(self, self._as_player.choose_takes, offers)
 
     def accepts_resignation(
         self,
@@ -44,18 +58,13 @@ class CustomPlayer(BatchPlayer):
         dice: Dice | None = None,
         rules: Rules = STANDARD,
     ) -> bool:
-        decide = self._player.accepts_resignation
+        decide = getattr(self.bot, "accepts_resignation", self._as_player.accepts_resignation)
         args = (position, margin, stake, dice, rules)
         return referee.ask_whether(self, decide, args, lambda: f"in position {position.id}")
 
-    def choose(self, turns: Turns) -> Boards:
-        return referee.ask_turns(self, self._player.choose, turns)
-
-    def choose_doubles(self, offers: Offers) -> Answers:
-        return referee.ask_offers(self, self._player.choose_doubles, offers)
-
-    def choose_takes(self, offers: Offers) -> Answers:
-        return referee.ask_offers(self, self._player.choose_takes, offers)
+    def _goes_row_by_row(self, one_turn_method: str, batch_method: str) -> bool:
+        has_batches = _overrides(self._as_player, batch_method)
+        return _overrides(self.bot, one_turn_method) and not has_batches
 
     def close(self) -> None:
         _close(self, self.bot, self._origin)
@@ -72,13 +81,14 @@ class EvaluatorPlayer(SearchPlayer):
     def __init__(
         self, theirs: Evaluator, plies: int = 0, name: str = "", origin: Origin | None = None
     ) -> None:
-        super().__init__(plies, name or _name_of(theirs) + (f"@{plies}" if plies else ""))
+        depth = f"@{plies}" if plies else ""
+        super().__init__(plies, name or _name_of(theirs) + depth)
         self._theirs = theirs
         self._origin = origin
 
     @property
-    def evaluator(self) -> outcomes.BoardEvaluator:
-        return _Refereed(self._theirs, self.name)
+    def evaluator(self) -> BoardEvaluator:
+        return _RefereedEvaluator(self._theirs, self.name)
 
     def _copy(self, plies: int, name: str) -> Self:
         return type(self)(self._theirs, plies, name, self._origin)
@@ -106,30 +116,25 @@ def load_custom(origin: Origin, plies: int | None, name: str) -> CustomPlayer | 
     return CustomPlayer(theirs, name, origin)
 
 
-class _Refereed(outcomes.BoardEvaluator):
+class _RefereedEvaluator(BoardEvaluator):
     def __init__(self, theirs: Evaluator, name: str) -> None:
         self._theirs = theirs
         self._name = name
 
-    def estimate(self, boards: Boards) -> outcomes.Outcomes:
+    def estimate(self, boards: Boards) -> Outcomes:
         return referee.ask_outcomes(self._name, self._theirs.estimate, boards)
-
-
-class _Adopted(Player):
-    """Gives a bot that is no `Player` the methods that it lacks."""
-
-    def __init__(self, bot: Any) -> None:
-        vars(self).update({name: getattr(bot, name) for name in _METHODS if hasattr(bot, name)})
 
 
 def _name_of(theirs: object) -> str:
     return str(getattr(theirs, "name", "") or type(theirs).__name__)
 
 
-def _can_play(bot: Any) -> bool:
-    methods = (getattr(getattr(bot, name, None), "__func__", None) for name in ("play", "choose"))
-    is_bare = tuple(methods) == (Player.play, Player.choose)
-    return not is_bare and referee.extra_arguments(getattr(bot, "play", None)) is not None
+def _overrides(bot: object, name: str) -> bool:
+    """Whether the bot has this method, and not just by inheriting Player's."""
+    if not hasattr(bot, name):
+        return False
+    function = getattr(getattr(bot, name), "__func__", None)
+    return function is not getattr(Player, name)
 
 
 def _close(who: Player, theirs: Any, origin: Origin | None) -> None:

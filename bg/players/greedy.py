@@ -21,7 +21,8 @@ from bg.engine.board import (
 )
 from bg.engine.dice import Rolls
 from bg.engine.moves import expand, step_sources, take_step, write_result
-from bg.players.base import BatchPlayer, Turns
+from bg.players.base import Player
+from bg.players.turns import Turns
 
 # What it likes, and by how much.
 _BORNE_OFF = 10
@@ -33,15 +34,16 @@ _OFF_THE_BOARD = (_BORNE_OFF * (SLOTS == OFF) + _OWN_ON_BAR * (SLOTS == BAR)).as
 _NO_STEP = -1000
 
 
-class GreedyPlayer(BatchPlayer):
+class GreedyPlayer(Player):
     """Of equally good steps it takes the one with the larger die, then the rearmost."""
 
     name = "greedy"
 
     def choose(self, turns: Turns) -> Boards:
         turns.check()
+        legal = expand(turns.boards, turns.rolls, turns.rules)
         chosen = empty_boards(len(turns.boards))
-        _choose(turns.boards, turns.rolls, *expand(turns.boards, turns.rolls, turns.rules), chosen)
+        _choose(turns.boards, turns.rolls, legal.after, legal.offsets, chosen)
         return chosen
 
 
@@ -74,6 +76,7 @@ def _choose(boards: Boards, rolls: Rolls, legal: Boards, offsets: Indices, chose
         second = widen(rolls[row, 1])
         high = max(first, second)
         low = min(first, second)
+
         for _ in range(4 if high == low else 2):
             best = _NO_STEP
             best_source = 0
@@ -83,18 +86,20 @@ def _choose(boards: Boards, rolls: Rolls, legal: Boards, offsets: Indices, chose
                 while sources:
                     source = highest_bit(sources)
                     sources ^= 1 << source
-                    mine1, theirs1 = take_step(mine, theirs, source, die)
-                    liking = _liking(mine1, theirs1)
+                    next_mine, next_theirs = take_step(mine, theirs, source, die)
+                    liking = _liking(next_mine, next_theirs)
                     # A step may strand the other die only if the rules let the turn end there.
                     if liking > best and (
-                        step_sources(mine1, blocked, other)
-                        or _is_listed(mine1, theirs1, legal, offsets[row], offsets[row + 1])
+                        step_sources(next_mine, blocked, other)
+                        or _is_listed(next_mine, next_theirs, legal, offsets[row], offsets[row + 1])
                     ):
                         best = liking
                         best_source = source
                         best_die = die
+
             if best == _NO_STEP:
                 break
             mine, theirs = take_step(mine, theirs, best_source, best_die)
             high = low = high + low - best_die  # only the other die is left
+
         write_result(chosen, row, mine, theirs)

@@ -32,13 +32,17 @@ class Calibrated(BoardEvaluator):
         by_side = Heuristic().estimate(boards).reshape(-1, 2, 3)  # wins, then losses
         contact = in_contact(boards)[:, None]
         totals = by_side.sum(axis=2)
+
         odds = totals ** np.where(contact, _CONFIDENCE_IN_CONTACT, _CONFIDENCE_IN_A_RACE)
         wins = odds / odds.sum(axis=1, keepdims=True)
         too_late = wins * np.where(contact, _too_late(boards), 0)
         wins += too_late[:, ::-1] - too_late
+
+        # How each side's wins divide into single games, gammons and backgammons.
         shares = by_side / np.maximum(totals, 1e-30)[..., None]
         shares[..., 1:] *= np.where(contact, _GAMMONS_IN_CONTACT, 1)[..., None]
         shares[..., 0] = np.maximum(1 - shares[..., 1:].sum(axis=2), 0)
+
         outcomes = shares * wins[..., None]
         return np.asarray(outcomes, np.float32).reshape(-1, OUTCOMES)
 
@@ -71,4 +75,5 @@ def play_search(rules: Rules, plies: int) -> Search:
 @functools.cache
 def cube_search(rules: Rules, plies: int) -> Search:
     """A bot that looks ahead also knows the bear-off table."""
-    return Search(WithBearoff(Calibrated()) if plies else Calibrated(), rules, plies)
+    evaluator = WithBearoff(Calibrated()) if plies else Calibrated()
+    return Search(evaluator, rules, plies)

@@ -31,11 +31,10 @@ class Origin(NamedTuple):
     def parse(cls, text: str) -> Self | None:
         r"""From `bots:Mine` or `C:\bots\mine.py:Mine`. None for other text, like `C:\runs\a`."""
         source, _, attribute = text.rpartition(":")
-        if not attribute.isidentifier():
-            return None
-        if _is_script(source):
+        is_module = all(part.isidentifier() for part in source.split("."))
+        if attribute.isidentifier() and (_is_script(source) or is_module):
             return cls(source, attribute)
-        return cls(source, attribute) if all(map(str.isidentifier, source.split("."))) else None
+        return None
 
     def resolved(self) -> Self:
         if not _is_script(self.source):
@@ -46,7 +45,7 @@ class Origin(NamedTuple):
         module = _run_script(Path(self.source)) if _is_script(self.source) else _import(self.source)
         found: Callable[..., Any] | None = getattr(module, self.attribute, None)
         if found is None or not callable(found):
-            raise InputError(f"it has no {kind} {self.attribute}{_offer(module)}")
+            raise InputError(f"it has no {kind} {self.attribute}{_what_it_has(module)}")
         return found
 
 
@@ -54,7 +53,8 @@ def load_object(name: Any) -> Any:
     """The class or function that `FILE.py:Name` or `module:Name` names. Others pass unchanged."""
     if not isinstance(name, str):
         return name
-    if (origin := Origin.parse(name.strip())) is None:
+    origin = Origin.parse(name.strip())
+    if origin is None:
         raise InputError(f"name your code as FILE.py:Name or module:Name, not {quoted(name, 200)}")
     with loading(name):
         return origin.resolved().load("class or function")
@@ -89,7 +89,7 @@ def _is_script(source: str) -> bool:
 
 
 def _import(name: str) -> ModuleType:
-    _search_too(Path.cwd())  # as `python -m bg` does, and the `gammon` command does not
+    _add_to_path(Path.cwd())  # as `python -m bg` does, and the `gammon` command does not
     return importlib.import_module(name)
 
 
@@ -99,7 +99,7 @@ def _run_script(path: Path) -> ModuleType:
     loader = _ScriptLoader(path)
     spec = importlib.util.spec_from_loader(name, loader)
     assert spec
-    _search_too(path.parent)
+    _add_to_path(path.parent)
     module = importlib.util.module_from_spec(spec)
     sys.modules[name] = module  # dataclasses and pickle look a class's module up
     loader.exec_module(module)
@@ -107,13 +107,13 @@ def _run_script(path: Path) -> ModuleType:
     return module
 
 
-def _search_too(folder: Path) -> None:
+def _add_to_path(folder: Path) -> None:
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
     importlib.invalidate_caches()
 
 
-def _offer(module: ModuleType) -> str:
+def _what_it_has(module: ModuleType) -> str:
     names = [
         name
         for name, value in vars(module).items()

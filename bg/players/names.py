@@ -9,7 +9,7 @@ from bg.errors import InputError, quoted
 from bg.evaluation.search import MAX_PLIES
 from bg.files import user_path
 from bg.nn.model import Model, shipped_model_path
-from bg.players.base import BatchPlayer, Player
+from bg.players.base import Player
 from bg.players.bots import EasyPlayer, HeuristicPlayer, RandomPlayer
 from bg.players.custom import CustomPlayer, EvaluatorPlayer, load_custom
 from bg.players.evaluator import Evaluator
@@ -44,31 +44,15 @@ def load_player(
     >>> print(bg.load_player("expert").play(bg.Position.start(), (6, 1)))
     13/7 8/7
     """
-    if isinstance(name, BatchPlayer) and type(name).__module__.startswith("bg."):
-        return name  # ours, and not a user's subclass of ours
+    if isinstance(name, Player) and _is_ours(name):
+        return name
     if isinstance(name, type) and (hasattr(name, "play") or issubclass(name, Evaluator)):
         raise InputError(f"give an instance as the player: {name.__name__}(), with brackets")
     if isinstance(name, Evaluator):
         return EvaluatorPlayer(name)
     if hasattr(name, "play"):
         return CustomPlayer(name)
-    name = _text(name)
-    base, plies = split_plies(name)
-    if _is_ubgi(base):
-        return ubgi.UbgiPlayer(ubgi.split_command(base[len(ubgi.PREFIX) :]), plies, name)
-    if base in _HEURISTIC_PLIES:
-        return HeuristicPlayer(_HEURISTIC_PLIES[base] if plies is None else plies, name)
-    if base == "gnubg":
-        return GnubgPlayer(plies or 0, name)
-    if base in _WITHOUT_LOOKAHEAD:
-        if plies is not None:
-            raise InputError(
-                f"{quoted(name)}: this player cannot look ahead, so leave out @{plies}"
-            )
-        return _WITHOUT_LOOKAHEAD[base]()
-    if origin := _origin(base):
-        return load_custom(origin, plies, name)
-    return _network(name, BUILT_IN, module, features)
+    return _named_player(_text(name), module, features)
 
 
 def load_network(
@@ -95,6 +79,7 @@ def load_network(
         player = load_player(name, module, features)
     if not isinstance(player, SearchPlayer):
         raise _not_a_network(player, "a model file, a run folder or a bg.Evaluator")
+
     if device != "cpu":
         if not isinstance(player, NetworkPlayer):
             raise InputError("an evaluator of your own chooses its own device")
@@ -125,6 +110,31 @@ def split_plies(name: str) -> tuple[str, int | None]:
     return name, None
 
 
+def _is_ours(player: Player) -> bool:
+    """Whether it needs no referee. A user's subclass of one of ours still does."""
+    kind = type(player)
+    return kind is not Player and kind.__module__.startswith("bg.")
+
+
+def _named_player(name: str, module: Any, features: Any) -> Player:
+    base, plies = split_plies(name)
+    if _is_ubgi(base):
+        command = ubgi.split_command(base[len(ubgi.PREFIX) :])
+        return ubgi.UbgiPlayer(command, plies, name)
+    if base in _HEURISTIC_PLIES:
+        return HeuristicPlayer(_HEURISTIC_PLIES[base] if plies is None else plies, name)
+    if base == "gnubg":
+        return GnubgPlayer(plies or 0, name)
+    if base in _WITHOUT_LOOKAHEAD:
+        if plies is not None:
+            why = f"this player cannot look ahead, so leave out @{plies}"
+            raise InputError(f"{quoted(name)}: {why}")
+        return _WITHOUT_LOOKAHEAD[base]()
+    if origin := _origin(base):
+        return load_custom(origin, plies, name)
+    return _network(name, BUILT_IN, module, features)
+
+
 def _text(name: object) -> str:
     """The name as text, with a built-in one in lower case."""
     if isinstance(name, os.PathLike):
@@ -146,7 +156,8 @@ def _exists(path: str) -> bool:
 
 def names_code(name: str) -> bool:
     """Whether loading the player of this name would run code that the name points to."""
-    return _is_ubgi(name.strip()) or _origin(split_plies(name.strip())[0]) is not None
+    base, _ = split_plies(name.strip())
+    return _is_ubgi(base) or _origin(base) is not None
 
 
 def _origin(name: str) -> Origin | None:

@@ -19,7 +19,8 @@ from bg.engine.board import (
 )
 from bg.engine.moves import expand
 from bg.evaluation.outcomes import Floats
-from bg.players.base import BatchPlayer, Turns
+from bg.players.base import Player
+from bg.players.turns import Turns
 
 # A row for each point, from the mover's 24 down to its 1. The columns weigh an enemy blot, the
 # mover's blot, two checkers or more, exactly three, and half of each checker beyond the third.
@@ -80,7 +81,7 @@ _POINTS = np.array([_RACE, _CONTACT], np.float32)
 _BAR_AND_OFF = np.array([[0.00000, 3.42040], [5.62596, -2.75800]], np.float32)
 
 
-class PubevalPlayer(BatchPlayer):
+class PubevalPlayer(Player):
     """The position before the play decides which weights judge it. A win beats every score."""
 
     name = "pubeval"

@@ -27,48 +27,40 @@ from bg.evaluation.outcomes import OUTCOMES, Outcomes
 from bg.parallel.stopping import one_at_a_time
 from bg.players.turns import Answers, Offers, Turns
 
-_PLUMBING = Path(__file__).parent.parent, Path(importlib.__file__).parent, Path(contextlib.__file__)
+# The code that calls a user's, and so comes before it in a traceback.
+_CALLERS = (Path(__file__).parents[1], Path(importlib.__file__).parent, Path(contextlib.__file__))
 _BATCH_METHOD = "choose(self, turns) is bg.Player's batch method, so any helper needs another name"
 _ROUNDING = 0.01  # enough for chances that were computed in 16 bits
 
 
-class FoulError(PlayerError):
-    """A player broke the rules or failed. The arguments are who it was and what it did."""
-
-    def __str__(self) -> str:
-        return " ".join(map(str, self.args))
+def _foul(who: object, what: str) -> PlayerError:
+    """A player broke the rules, or failed."""
+    return PlayerError(f"{who} {what}")
 
 
 @contextlib.contextmanager
-def supervising(
-    who: object, method: object, where: Callable[[], str], advice: str = ""
-) -> Iterator[None]:
+def _supervising(who: object, where: Callable[[], str], advice: str = "") -> Iterator[None]:
     """Let one thread at a time into a user's method, and turn whatever it raises into one line."""
     try:
         with one_at_a_time():
             yield
     except (Exception, SystemExit) as error:  # or the match would end without a word
-        owner = getattr(method, "__self__", who)
-        if isinstance(error, FoulError) and error.args[0] in (str(who), str(owner)):
-            # It is about one row of the batch, and so says more than we could here.
-            raise FoulError(str(who), error.args[1]) from error.__cause__
-        raise FoulError(str(who), f"failed {where()}: {cause(error)}{advice}") from error
+        raise _foul(who, f"failed {where()}: {cause(error)}{advice}") from error
 
 
 def cause(error: BaseException) -> str:
     """One line that stands in for a traceback, so it ends with the place in the bot's own file."""
     what = f"it called exit({error})" if isinstance(error, SystemExit) else error
     text = " ".join(f"{type(error).__name__}: {what}".split())
-    frames = [
-        (Path(frame.filename), frame.lineno)
-        for frame in traceback.extract_tb(error.__traceback__)
-        if frame.filename.endswith(".py")
-    ]
+
+    frames = traceback.extract_tb(error.__traceback__)
+    last_lines = {Path(frame.filename): frame.lineno for frame in frames}
     # The bot's file is the first that we called. Later ones may be libraries that it called.
-    theirs = next(
-        (path for path, _ in frames if not any(map(path.is_relative_to, _PLUMBING))), None
-    )
-    return f"{text} ({theirs.name}, line {dict(frames)[theirs]})" if theirs else text
+    for path, line in last_lines.items():
+        is_caller = any(path.is_relative_to(caller) for caller in _CALLERS)
+        if path.suffix == ".py" and not is_caller:
+            return f"{text} ({path.name}, line {line})"
+    return text
 
 
 def checked_results(
@@ -85,22 +77,24 @@ def checked_results(
     found = np.logical_or.reduceat(matches, legal.offsets[:-1])
     if found.all():
         return np.asarray(legal.after[matches])
+
     row = int(found.argmin())
     what = f"made an illegal play {turns.describe(row)}"
     if replies:
         what += f": {_spoken(replies[row])}"
     elif claimed.dtype == np.int8 and not board_fault(claimed[row]):
         what += f": it leads to {position_id(claimed[row])}"
-    raise FoulError(str(who), what + advice)
+    raise _foul(who, what + advice)
 
 
 def checked_word(
     who: object, offers: Offers, row: int, reply: bytes, words: Mapping[bytes, bool]
 ) -> bool:
     """What a program's reply to a cube decision means."""
-    if (answer := words.get(reply.strip())) is None:
+    answer = words.get(reply.strip())
+    if answer is None:
         what = f"answered {_spoken(reply)} to a cube decision {offers.describe(row)}"
-        raise FoulError(str(who), what)
+        raise _foul(who, what)
     return answer
 
 
@@ -109,12 +103,14 @@ def ask_turns(who: object, choose: Callable[[Turns], Any], turns: Turns) -> Boar
     turns.check()
     if not len(turns.boards):
         return turns.boards.copy()
+
     advice = f". {_BATCH_METHOD}"
-    with supervising(who, choose, lambda: f"on a batch that starts {turns.describe(0)}", advice):
+    with _supervising(who, lambda: f"on a batch that starts {turns.describe(0)}", advice):
         claimed = np.array(choose(Turns(*map(_copied, turns))))
+
     if claimed.shape != turns.boards.shape or claimed.dtype.kind not in "iuf":
         wanted = f"boards of shape {turns.boards.shape}"
-        raise FoulError(str(who), f"returned {_shown(claimed)}, not {wanted}{advice}")
+        raise _foul(who, f"returned {_shown(claimed)}, not {wanted}{advice}")
     return checked_results(who, turns, claimed, advice=advice)
 
 
@@ -123,17 +119,24 @@ def ask_each_turn(who: object, play: Callable[..., Any], turns: Turns) -> Boards
     turns.check()
     by_position, by_name = extra_arguments(play) or ((), ())
     claimed = np.empty_like(turns.boards)
-    for row, dice in enumerate(turns.rolls.tolist()):
-        extras: dict[str, object] = {"rules": turns.rules, "stake": None}
-        if turns.stakes is not None and "stake" in by_name:
-            extras["stake"] = Stake.from_record(turns.stakes[row])
-        args = Position.from_board(turns.boards[row]), tuple(dice), *map(extras.get, by_position)
-        with supervising(who, play, functools.partial(turns.describe, row)):
-            answer = play(*args, **{name: extras[name] for name in by_name})
-            if not isinstance(answer, Play):
-                what = f"returned {quoted(answer)}, which is not a Play, {turns.describe(row)}"
-                raise FoulError(str(who), what)
-            claimed[row] = answer.after.board
+
+    with one_at_a_time():  # for the whole batch, so that threads do not swap at every turn
+        for row, dice in enumerate(turns.rolls.tolist()):
+            position = Position.from_board(turns.boards[row])
+            extras: dict[str, object] = {"rules": turns.rules, "stake": None}
+            if turns.stakes is not None and "stake" in by_name:
+                extras["stake"] = Stake.from_record(turns.stakes[row])
+            args = [extras[name] for name in by_position]
+            keywords = {name: extras[name] for name in by_name}
+
+            with _supervising(who, functools.partial(turns.describe, row)):
+                answer = play(position, tuple(dice), *args, **keywords)
+                if isinstance(answer, Play):
+                    claimed[row] = answer.after.board
+                    continue
+                shown = quoted(answer)  # this too runs the user's code
+            raise _foul(who, f"returned {shown}, which is not a Play, {turns.describe(row)}")
+
     return checked_results(who, turns, claimed)
 
 
@@ -141,11 +144,13 @@ def ask_offers(who: object, choose: Callable[[Offers], Any], offers: Offers) -> 
     """A user's answers to a batch of cube decisions."""
     if not len(offers.boards):
         return np.zeros(0, np.bool_)
-    with supervising(who, choose, lambda: f"on a batch that starts {offers.describe(0)}"):
+
+    with _supervising(who, lambda: f"on a batch that starts {offers.describe(0)}"):
         answers = np.array(choose(Offers(*map(_copied, offers))))
+
     if answers.shape != offers.keys.shape or not _is_yes_or_no(answers):
         wanted = f"True or False for each of {plural(len(offers.keys), 'cube decision')}"
-        raise FoulError(str(who), f"returned {quoted(answers.tolist())}, not {wanted}")
+        raise _foul(who, f"returned {quoted(answers.tolist())}, not {wanted}")
     return answers.astype(np.bool_)
 
 
@@ -154,9 +159,10 @@ def ask_each_offer(
 ) -> Answers:
     """A user's answers to cube decisions, one at a time."""
     answers = np.empty(len(offers.boards), np.bool_)
-    for row, board in enumerate(offers.boards):
-        args = Position.from_board(board), Stake.from_record(offers.stakes[row])
-        answers[row] = ask_whether(who, decide, args, functools.partial(offers.describe, row))
+    with one_at_a_time():
+        for row, board in enumerate(offers.boards):
+            args = (Position.from_board(board), Stake.from_record(offers.stakes[row]))
+            answers[row] = ask_whether(who, decide, args, functools.partial(offers.describe, row))
     return answers
 
 
@@ -164,13 +170,14 @@ def ask_whether(
     who: object, decide: Callable[..., Any], args: tuple[Any, ...], where: Callable[[], str]
 ) -> bool:
     """A user's yes or no. It must be one of the two: "pass" and None would pass for answers."""
-    with supervising(who, decide, where):
+    with _supervising(who, where):
         answer = decide(*args)
         if np.ndim(answer) == 0 and _is_yes_or_no(np.asarray(answer)):
             return bool(answer)
+        shown = quoted(answer)
+
     method = getattr(decide, "__name__", "a decision")
-    what = f"returned {quoted(answer)} from {method}, not True or False, {where()}"
-    raise FoulError(str(who), what)
+    raise _foul(who, f"returned {shown} from {method}, not True or False, {where()}")
 
 
 def ask_outcomes(who: object, estimate: Callable[[Boards], Any], boards: Boards) -> Outcomes:
@@ -179,25 +186,28 @@ def ask_outcomes(who: object, estimate: Callable[[Boards], Any], boards: Boards)
     going = np.flatnonzero(margins(boards) == UNFINISHED)
     if not len(going):
         return outcomes
+
     asked = boards[going]
-    with supervising(
-        who, estimate, lambda: f"on a batch that starts in position {position_id(asked[0])}"
-    ):
+    with _supervising(who, lambda: f"on a batch that starts in position {position_id(asked[0])}"):
         answer = np.array(estimate(public_boards(asked)))
-    if answer.shape != (len(going), OUTCOMES) or answer.dtype.kind not in "biuf":
-        wanted = f"numbers of shape {len(going), OUTCOMES}"
-        raise FoulError(str(who), f"returned {_shown(answer)} from estimate, not {wanted}")
+
+    _check_chances(who, answer, asked)
+    outcomes[going] = answer.clip(0, 1)
+    return outcomes
+
+
+def _check_chances(who: object, answer: NDArray[Any], boards: Boards) -> None:
+    shape = (len(boards), OUTCOMES)
+    if answer.shape != shape or answer.dtype.kind not in "biuf":
+        raise _foul(who, f"returned {_shown(answer)} from estimate, not numbers of shape {shape}")
+
     with np.errstate(all="ignore"):
         sound = (answer >= -_ROUNDING).all(axis=1) & (abs(answer.sum(axis=1) - 1) <= _ROUNDING)
     if not sound.all():
         row = int(sound.argmin())
-        chances = ", ".join(
-            f"{chance:.3g}".replace("nan", "NaN") for chance in answer[row].tolist()
-        )
-        what = f"estimated [{chances}] in position {position_id(asked[row])}"
-        raise FoulError(str(who), f"{what}, which is not six chances that sum to 1")
-    outcomes[going] = answer.clip(0, 1)
-    return outcomes
+        chances = ", ".join(f"{chance:.3g}" for chance in answer[row].tolist())
+        what = f"estimated [{chances.replace('nan', 'NaN')}] in position {position_id(boards[row])}"
+        raise _foul(who, f"{what}, which is not six chances that sum to 1")
 
 
 def _is_yes_or_no(answers: NDArray[Any]) -> bool:
@@ -224,9 +234,15 @@ def extra_arguments(play: Any) -> tuple[tuple[str, ...], tuple[str, ...]] | None
         signature = inspect.signature(play)
     except (TypeError, ValueError):
         return None
+
     stake = ("stake",) if "stake" in signature.parameters else ()
     # A third parameter with another name and a default is the bot's own business.
-    for by_position, by_name in (((), ("rules", *stake)), ((), stake), (("rules",), stake)):
+    ways_to_call = [
+        ((), ("rules", *stake)),
+        ((), stake),
+        (("rules",), stake),
+    ]
+    for by_position, by_name in ways_to_call:
         with contextlib.suppress(TypeError):
             signature.bind(None, None, *by_position, **dict.fromkeys(by_name))
             return by_position, by_name

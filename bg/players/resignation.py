@@ -20,14 +20,17 @@ def is_worth_accepting(
     """The position, the stake and the equities here are those of the side that resigns."""
     if margin not in tuple(MARGIN_NAMES):
         raise InputError(f"a resignation's margin is 1, 2 or 3, not {quoted(margin)}")
+
     boards = unfinished(position).board[None]
     rules = search.rules
     stakes = None if stake is None else checked_stake(stake, rules).repeated(1)
     if dice is None:
         playing_on = search.equities(boards, stakes)[0]
     else:
-        rolls = np.array([position.checked_turn(dice, rules)[0]], np.int8)
-        ranking = search.rank(boards, rolls, stakes=stakes)
+        dice, _ = position.checked_turn(dice, rules)
+        ranking = search.rank(boards, np.array([dice], np.int8), stakes=stakes)
         playing_on = ranking.equities[ranking.best()[0]]
+
     payoffs = rules.payoffs if stakes is None else search.cube.payoffs(stakes)[0]
-    return bool(payoffs[LOSE + int(margin) - 1] <= playing_on + _COURTESY)
+    resigning = payoffs[LOSE + int(margin) - 1]
+    return bool(resigning <= playing_on + _COURTESY)

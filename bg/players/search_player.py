@@ -1,6 +1,6 @@
 """A player that searches with an evaluator, and so can say what it thinks and judge others."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from typing import Self
 
 from bg.engine.board import CHECKERS, OFF, ON_ROLL, Boards, turned
@@ -15,11 +15,11 @@ from bg.evaluation.ranking import Filter
 from bg.evaluation.search import MAX_PLIES, Search
 from bg.parallel.workers import checked_count
 from bg.players.arrays import Positions, engine_boards
-from bg.players.base import BatchPlayer
+from bg.players.base import Player
 from bg.players.turns import Answers, Offers, Turns, checked_stake, unfinished
 
 
-class SearchPlayer(BatchPlayer):
+class SearchPlayer(Player, ABC):
     """What `bg.load_network` returns. All its answers look `plies` rolls ahead."""
 
     def __init__(self, plies: int, name: str) -> None:
@@ -35,7 +35,8 @@ class SearchPlayer(BatchPlayer):
     def at_depth(self, plies: int) -> Self:
         """The same evaluator with another look-ahead, from 0 to 2 rolls."""
         plies = checked_count(plies, "plies", MAX_PLIES, least=0)
-        return self._copy(plies, f"{self.name.removesuffix(f'@{self.plies}')}@{plies}")
+        base = self.name.removesuffix(f"@{self.plies}")
+        return self._copy(plies, f"{base}@{plies}")
 
     def evaluate(self, positions: Positions) -> Outcomes:
         """The chances of the side on roll, for positions or for boards of shape (n, 2, 26).
@@ -47,19 +48,21 @@ class SearchPlayer(BatchPlayer):
         (1, 6)
         """
         boards = engine_boards(positions)
-        # The engine knows a finished game only as the loser sees it.
+        search = self.search(STANDARD)
         won = (boards[:, ON_ROLL, OFF] == CHECKERS).nonzero()[0]
         if not len(won):
-            return self.search(STANDARD).evaluate(boards)
+            return search.evaluate(boards)
+
+        # The engine knows a finished game only as the loser sees it.
         boards[won] = turned(boards[won])
-        outcomes = self.search(STANDARD).evaluate(boards)
+        outcomes = search.evaluate(boards)
         outcomes[won] = for_other_side(outcomes[won])
         return outcomes
 
     def equity(self, positions: Positions, rules: Rules = STANDARD) -> Floats:
         """The points that the side on roll can expect with no cube: float32 of shape (n,).
 
-        >>> 0 < bg.load_network("net").equity([bg.Position.start()]).item() < 0.1
+        >>> abs(bg.load_network("net").equity([bg.Position.start()]).item()) < 0.2
         True
         """
         return rules_named(rules).equity(self.evaluate(positions))

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bg.engine.board import BAR, OFF, turned
+from bg.engine.board import BAR, OFF, Boards, turned
 from bg.engine.dice import Dice, checked_dice, game_keys
 from bg.engine.position import Position, read_position
 from bg.engine.rules import Rules, rules_named
@@ -19,9 +19,10 @@ from bg.engine.state import GameState
 from bg.engine.turn import Turn, point_name
 from bg.errors import GammonError, IllegalPlayError, InputError, quoted
 from bg.formats.diagram import diagram
-from bg.nn.encodings import ENCODINGS
 from bg.parallel.workers import checked_count
-from bg.players.base import Player, Turns
+from bg.players.arrays import encoding_named
+from bg.players.base import Player
+from bg.players.turns import Turns
 
 FACES = 6
 PASS = BAR * FACES  # the only action of a turn with no legal move
@@ -48,17 +49,16 @@ class StepwiseGame:
     """The game's state, and the part of the present turn that has been played."""
 
     def __init__(self, rules: str | Rules, inputs: str, render_mode: str | None) -> None:
-        if not isinstance(inputs, str) or inputs not in ENCODINGS:
-            raise InputError(f"unknown inputs {quoted(inputs)}: choose {' or '.join(ENCODINGS)}")
+        self._encoding = encoding_named(inputs)
         if not isinstance(render_mode, str | None) or render_mode not in (None, *RENDER_MODES):
             raise InputError(f"unknown render_mode {quoted(render_mode)}: choose ansi or human")
+
         self.rules = rules_named(rules)
-        self._encoding = ENCODINGS[inputs]
         self.observation_size = self._encoding.size + FACES
         self._scales = self._encoding.scales
         self._render_mode = render_mode
         self._state: GameState | None = None
-        self._options: dict[int, Turn] = {}  # where each legal action leads
+        self._next_turns: dict[int, Turn] = {}  # where each legal action leads
 
     @property
     def state(self) -> GameState:
@@ -83,12 +83,13 @@ class StepwiseGame:
         if state.is_over:
             raise GammonError("the game is over: call reset()")
         try:
-            turn = self._options[operator.index(action)]
+            turn = self._next_turns[operator.index(action)]
         except (KeyError, TypeError):
             raise IllegalPlayError(self._refusal(action)) from None
-        if options := _steps(turn, self.rules):
+
+        if next_turns := _steps(turn, self.rules):
             self._turn = turn
-            self._options = options
+            self._next_turns = next_turns
         else:
             self._begin(GameState(state.batch.play(turned(turn.board[None]))))
 
@@ -100,31 +101,28 @@ class StepwiseGame:
 
     def position(self, seat: int) -> Position:
         """The checkers as they stand now, even in mid-turn, with `seat` as the side on roll."""
-        mine = seat == self.state.seat
-        position = Position.from_board(self._turn.board)
-        return position if mine else position.turned()
+        return Position.from_board(self._board(seat))
 
     def dice_left(self, seat: int) -> tuple[int, ...]:
         return self._turn.dice_left if self._is_acting(seat) else ()
 
     def observation(self, seat: int) -> NDArray[np.float32]:
         """The network's inputs from this seat's side, then how many of each die it has to play."""
-        mine = seat == self.state.seat
-        board = self._turn.board if mine else turned(self._turn.board)
+        inputs = self._encoding.counts(self._board(seat)[None])[0] * self._scales
         dice = self.dice_left(seat)
         counts = [dice.count(face) for face in range(1, FACES + 1)]
-        inputs = self._encoding.counts(board[None])[0] * self._scales
         return np.concatenate([inputs, counts], dtype=np.float32)
 
     def mask(self, seat: int) -> NDArray[np.int8]:
         mask = np.zeros(ACTIONS, np.int8)
         if self._is_acting(seat):
-            mask[list(self._options)] = 1
+            mask[list(self._next_turns)] = 1
         return mask
 
     def reward(self, seat: int) -> float:
         """The points that the seat has won or lost: 0 until the game is over."""
-        if not self.state.is_over or (result := self.state.result) is None:
+        result = self.state.result
+        if result is None:
             return 0.0
         return float(result.points if result.winner == seat else -result.points)
 
@@ -140,8 +138,11 @@ class StepwiseGame:
         print(text)
         return None
 
+    def _board(self, seat: int) -> Boards:
+        return self._turn.board if seat == self.state.seat else turned(self._turn.board)
+
     def _is_acting(self, seat: int) -> bool:
-        return seat == self.state.seat and bool(self._options)
+        return seat == self.state.seat and bool(self._next_turns)
 
     def _begin(self, state: GameState, dice: Dice | None = None) -> None:
         board = state.batch.boards[0]
@@ -149,10 +150,10 @@ class StepwiseGame:
         self._state = state
         if dice is None:  # the game is over
             self._turn = Turn(board, (), (), frozenset())
-            self._options = {}
+            self._next_turns = {}
         else:
             self._turn = Turn.begin(board, dice, self.rules)
-            self._options = _steps(self._turn, self.rules) or {PASS: self._turn}
+            self._next_turns = _steps(self._turn, self.rules) or {PASS: self._turn}
 
     def _refusal(self, action: Any) -> str:
         try:
@@ -163,6 +164,7 @@ class StepwiseGame:
             return f"an action is a whole number from 0 to {PASS}, not {quoted(action)}"
         if number == PASS:
             return f"action {PASS} is a pass, and there is a legal move"
+
         source = number // FACES + 1
         die = number % FACES + 1
         reason = f"there is no {die} to play"
@@ -190,4 +192,7 @@ def _set_up(options: Mapping[str, Any]) -> tuple[Position | None, Dice | None]:
         raise InputError(f"the option position is a Position or an ID, not {quoted(position)}")
     if position is not None and position.is_over:
         raise InputError(f"the game is over in position {position.id}")
-    return position, dice if options.get("dice") is None else checked_dice(options["dice"])
+
+    if options.get("dice") is not None:
+        dice = checked_dice(options["dice"])
+    return position, dice

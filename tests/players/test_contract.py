@@ -8,8 +8,8 @@ import pytest
 
 import bg
 from bg.errors import InputError
-from bg.players.base import Turns
 from bg.players.external.gnubg import find_gnubg
+from bg.players.turns import Turns
 from tests.engine.positions import BAR, CLOSED_BOARD, position
 from tests.players.turns import random_turns
 

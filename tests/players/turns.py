@@ -3,7 +3,7 @@
 import numpy as np
 
 from bg.engine.dice import game_keys
-from bg.players.base import Turns
+from bg.players.turns import Turns
 from tests.engine.positions import ROLLS, random_position
 
 

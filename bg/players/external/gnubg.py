@@ -1,8 +1,11 @@
 """GNU Backgammon as a player."""
 
 import functools
+import os
 import re
+import shutil
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,14 +14,17 @@ from bg.engine.board import BAR, OFF, ON_ROLL, SIDE_SIZE, WAITING, Boards, turne
 from bg.engine.dice import Rolls
 from bg.engine.moves import expand
 from bg.engine.stake import MONEY, Stake, Stakes
+from bg.errors import PlayerError
 from bg.players import referee
-from bg.players.base import BatchPlayer
-from bg.players.external.gnubg_process import GnubgProcess, find_gnubg, require_gnubg
-from bg.players.external.process import ProcessPool
+from bg.players.base import Player
+from bg.players.external.gnubg_process import GnubgProcess
+from bg.players.external.process import ProcessPool, forced_plays
 from bg.players.turns import Answers, Offers, Turns
 
-__all__ = ["GnubgPlayer", "find_gnubg"]
-
+_INSTALL_HINT = (
+    "GNU Backgammon was not found: install it (on Debian or Ubuntu, `sudo apt install gnubg`;"
+    " elsewhere see https://www.gnu.org/software/gnubg/) and put it on PATH"
+)
 # A FIBS board.
 _BOARD_LINE = b":".join(
     [
@@ -35,26 +41,45 @@ _DOUBLES = {b"double": True, b"roll": False}
 _TAKES = {b"take": True, b"beaver": True, b"drop": False}
 
 
-class GnubgPlayer(BatchPlayer):
+def find_gnubg() -> Path | None:
+    """The program on PATH, or where an installer puts it without adding to PATH."""
+    usual = ["/usr/games", "/usr/local/games"]
+    for root in ("ProgramFiles(x86)", "ProgramFiles", "LOCALAPPDATA"):
+        if root in os.environ:
+            usual.append(str(Path(os.environ[root], "gnubg")))
+
+    for folders in (None, os.pathsep.join(usual)):
+        for name in ("gnubg-cli", "gnubg"):  # on Windows, plain gnubg has no text mode
+            if found := shutil.which(name, path=folders):
+                return Path(found).absolute()
+    return None
+
+
+class GnubgPlayer(Player):
     """Whether gnubg minds the cube is a setting, so plain games have processes of their own."""
 
     def __init__(self, plies: int = 0, name: str = "gnubg") -> None:
+        program = find_gnubg()
+        if program is None:
+            raise PlayerError(_INSTALL_HINT)
+
         self.plies = plies
         self.name = name
-        start = functools.partial(GnubgProcess, require_gnubg(), plies)
+        start = functools.partial(GnubgProcess, program, plies)
         self._cubeless = ProcessPool(name, functools.partial(start, cubeful=False))
         self._cubeful = ProcessPool(name, functools.partial(start, cubeful=True))
 
     def choose(self, turns: Turns) -> Boards:
         turns.check()
         legal = expand(turns.boards, turns.rolls, turns.rules)
-        after = legal.after.take(legal.offsets[:-1], axis=0)
-        asked = np.flatnonzero(np.diff(legal.offsets) > 1).tolist()  # a forced play needs no asking
+        after, asked = forced_plays(legal)
         if not asked:
             return after
+
         pool = self._cubeless if turns.stakes is None else self._cubeful
         lines = board_lines(turns)
         replies = pool.ask((lines[row] for row in asked), lambda at: turns.describe(asked[at]))
+
         after[asked] = _after_replies(turns.boards[asked], replies)
         by_row = dict(zip(asked, replies, strict=True))
         return referee.checked_results(self, turns, after, by_row, legal)
@@ -66,9 +91,11 @@ class GnubgPlayer(BatchPlayer):
         return self._decide(offers, _lines(offers.boards, offers.stakes, doubled=True), _TAKES)
 
     def _decide(self, offers: Offers, lines: list[bytes], words: dict[bytes, bool]) -> Answers:
-        replies = enumerate(self._cubeful.ask(lines, offers.describe) if lines else ())
-        answers = [referee.checked_word(self, offers, row, reply, words) for row, reply in replies]
-        return np.array(answers, np.bool_)
+        answers = np.empty(len(lines), np.bool_)
+        if lines:  # or a process would start for nothing
+            for row, reply in enumerate(self._cubeful.ask(lines, offers.describe)):
+                answers[row] = referee.checked_word(self, offers, row, reply, words)
+        return answers
 
     def close(self) -> None:
         self._cubeless.close()
@@ -98,14 +125,26 @@ def _lines(
     owner = stakes["owner"]
     # Unless it is told otherwise, gnubg takes any game at match point for the Crawford game.
     past_crawford = (length != MONEY) & (score.max(axis=1) == length - 1) & ~stakes["crawford"]
-    fields = (
-        # gnubg 1.07 takes the first score for mine only when it answers a double. Its debugging
-        # output says otherwise, so the tests compare its answers with its own `hint`.
-        *(length, score if doubled else score[:, ::-1]),
-        *(-theirs[:, BAR], mine[:, 1:BAR] - theirs[:, BAR - 1 : OFF : -1], mine[:, BAR]),
-        np.zeros((len(boards), 2), np.int8) if rolls is None else rolls,
-        *(stakes["cube"], owner != 1, owner != 0, np.full(len(boards), doubled)),
-        *(boards[:, :, OFF], boards[:, :, BAR]),
+    # gnubg 1.07 takes the first score for mine only when it answers a double. Its debugging
+    # output says otherwise, so the tests compare its answers with its own `hint`.
+    if not doubled:
+        score = score[:, ::-1]
+    if rolls is None:
+        rolls = np.zeros((len(boards), 2), np.int8)
+
+    fields = (  # in the order of _BOARD_LINE
+        length,
+        score,
+        -theirs[:, BAR],
+        mine[:, 1:BAR] - theirs[:, BAR - 1 : OFF : -1],
+        mine[:, BAR],
+        rolls,
+        stakes["cube"],
+        owner != 1,
+        owner != 0,
+        np.full(len(boards), doubled),
+        boards[:, :, OFF],
+        boards[:, :, BAR],
         past_crawford,
     )
     return [_BOARD_LINE % tuple(row) for row in np.column_stack(fields).tolist()]
@@ -131,7 +170,10 @@ def _read_reply(reply: bytes) -> bytes:
     An unreadable reply changes nothing. That is a pass, which is never legal when gnubg is asked.
     """
     rows = np.zeros((2, SIDE_SIZE), np.int8)
-    for path in reply.replace(b"*", b"").split() if _REPLY.fullmatch(reply) else ():
+    if not _REPLY.fullmatch(reply):
+        return rows.tobytes()
+
+    for path in reply.replace(b"*", b"").split():
         for source, target in pairwise(map(int, path.split(b"/"))):
             rows[0, source] -= 1
             rows[0, target] += 1

@@ -1,8 +1,6 @@
-"""Finding GNU Backgammon, and talking to one running copy over its socket on localhost."""
+"""Talking to one running copy of GNU Backgammon, over its socket on localhost."""
 
 import collections
-import os
-import shutil
 import socket
 import subprocess
 import tempfile
@@ -13,10 +11,6 @@ from pathlib import Path
 from bg.errors import PlayerError, quoted
 from bg.players.external.process import release, start_tethered
 
-INSTALL_HINT = (
-    "GNU Backgammon was not found: install it (on Debian or Ubuntu, `sudo apt install gnubg`;"
-    " elsewhere see https://www.gnu.org/software/gnubg/) and put it on PATH"
-)
 TIMEOUT = 60.0  # seconds, to start or to answer
 _LOCALHOST = "127.0.0.1"
 _PORT_ATTEMPTS = 3
@@ -37,35 +31,16 @@ external localhost:{port}
 """
 
 
-def find_gnubg() -> Path | None:
-    """The program on PATH, or where an installer puts it without adding to PATH."""
-    usual = ["/usr/games", "/usr/local/games"]
-    for root in ("ProgramFiles(x86)", "ProgramFiles", "LOCALAPPDATA"):
-        usual += [str(Path(os.environ[root], "gnubg"))] if root in os.environ else []
-    for folders in (None, os.pathsep.join(usual)):
-        for name in ("gnubg-cli", "gnubg"):  # on Windows, plain gnubg has no text mode
-            if found := shutil.which(name, path=folders):
-                return Path(found).absolute()
-    return None
-
-
-def require_gnubg() -> Path:
-    if program := find_gnubg():
-        return program
-    raise PlayerError(INSTALL_HINT)
-
-
 class GnubgProcess:
     """For one thread at a time. After an error it is of no more use."""
 
     def __init__(self, program: Path, plies: int, cubeful: bool) -> None:
         self._settings = {"plies": plies, "cubeful": "on" if cubeful else "off"}
         for attempts_left in reversed(range(_PORT_ATTEMPTS)):
+            # An empty settings folder keeps the user's own out. gnubg needs it only to start.
+            empty = tempfile.TemporaryDirectory(prefix="gammon-", ignore_cleanup_errors=True)
             try:
-                # An empty settings folder keeps the user's own out. gnubg needs it only to start.
-                with tempfile.TemporaryDirectory(
-                    prefix="gammon-", ignore_cleanup_errors=True
-                ) as folder:
+                with empty as folder:
                     self._start(program, folder)
                 return
             except PlayerError:  # another program may take the port before gnubg does
@@ -79,7 +54,7 @@ class GnubgProcess:
             reply = self._socket.recv(_MAX_REPLY)
             while 0 < len(reply) < _MAX_REPLY and not reply.endswith(b"\n"):
                 more = self._socket.recv(_MAX_REPLY)
-                reply = more and reply + more
+                reply = reply + more if more else b""  # half a line is no answer
         except TimeoutError:
             self.close()
             raise PlayerError(f"gave no answer in {TIMEOUT:g} seconds") from None

@@ -7,6 +7,10 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
+import numpy as np
+
+from bg.engine.board import Boards
+from bg.engine.moves import Plays
 from bg.errors import PlayerError
 from bg.parallel.stopping import check_stop
 
@@ -47,6 +51,7 @@ class ProcessPool(Generic[Kind]):
             if isinstance(error, PlayerError):
                 raise PlayerError(f"{self._name} {error} {where(len(replies))}") from None
             raise
+
         self.idle.append(process)
         if closings != self._closings:  # the pool was closed while this one was busy
             self.close()
@@ -66,6 +71,13 @@ class ProcessPool(Generic[Kind]):
         except (PlayerError, OSError) as error:
             cause = error if isinstance(error, PlayerError) else f"could not start ({error})"
             raise PlayerError(f"{self._name} {cause}") from None
+
+
+def forced_plays(legal: Plays) -> tuple[Boards, list[int]]:
+    """Each turn's first afterstate, and the rows that have others: only those need asking."""
+    firsts = legal.after.take(legal.offsets[:-1], axis=0)
+    unforced = np.flatnonzero(np.diff(legal.offsets) > 1)
+    return firsts, unforced.tolist()
 
 
 def start_tethered(

@@ -29,8 +29,8 @@ from bg.errors import InputError, PlayerError, quoted
 from bg.files import user_path
 from bg.parallel.stopping import POLL_SECONDS, check_stop
 from bg.players import referee
-from bg.players.base import BatchPlayer
-from bg.players.external.process import ProcessPool, release, start_tethered
+from bg.players.base import Player
+from bg.players.external.process import ProcessPool, forced_plays, release, start_tethered
 from bg.players.turns import Answers, Offers, Turns
 
 PREFIX = "ubgi:"
@@ -38,10 +38,11 @@ TIMEOUT = 60.0  # seconds, to start or to answer
 MAX_LINE = 4096
 _ANSWERS = (b"ubgiok", b"readyok", b"bestmove", b"bestcube", b"bestturn", b"error")
 _MAX_UNREAD = 100
+_DOUBLES = {b"bestcube double": True, b"bestcube nodouble": False}
 _NO_CUBE = ([b"error", b"unsupported"], [b"error", b"bad_command"])  # `go cube` is optional
 
 
-class UbgiPlayer(BatchPlayer):
+class UbgiPlayer(Player):
     """`plies` is counted our way, and None leaves the engine's own depth."""
 
     def __init__(self, command: list[str], plies: int | None, name: str) -> None:
@@ -53,15 +54,16 @@ class UbgiPlayer(BatchPlayer):
     def choose(self, turns: Turns) -> Boards:
         turns.check()
         legal = expand(turns.boards, turns.rolls, turns.rules)
-        after = legal.after.take(legal.offsets[:-1], axis=0)
-        asked = np.flatnonzero(np.diff(legal.offsets) > 1).tolist()  # a forced play needs no asking
+        after, asked = forced_plays(legal)
         if not asked:
             return after
+
         questions = (
             _position(turns.boards[row]) + b"dice %d %d\ngo chequer\n" % tuple(turns.rolls[row])
             for row in asked
         )
         answers = self._pool.ask(questions, lambda index: turns.describe(asked[index]))
+
         replies = dict(zip(asked, answers, strict=True))
         for row, reply in replies.items():
             after[row] = _after_reply(turns, row, reply)
@@ -70,13 +72,15 @@ class UbgiPlayer(BatchPlayer):
     def choose_doubles(self, offers: Offers) -> Answers:
         """UBGI cannot tell an engine the score, so it is asked only for money."""
         doubles = super().choose_doubles(offers)
-        if asked := np.flatnonzero(offers.stakes["length"] == MONEY).tolist():
-            questions = (_position(offers.boards[row]) + b"go cube\n" for row in asked)
-            replies = self._pool.ask(questions, lambda index: offers.describe(asked[index]))
-            words = {b"bestcube double": True, b"bestcube nodouble": False}
-            for row, reply in zip(asked, replies, strict=True):
-                if reply.split()[:2] not in _NO_CUBE:
-                    doubles[row] = referee.checked_word(self, offers, row, reply, words)
+        asked = np.flatnonzero(offers.stakes["length"] == MONEY).tolist()
+        if not asked:
+            return doubles
+
+        questions = (_position(offers.boards[row]) + b"go cube\n" for row in asked)
+        replies = self._pool.ask(questions, lambda index: offers.describe(asked[index]))
+        for row, reply in zip(asked, replies, strict=True):
+            if reply.split()[:2] not in _NO_CUBE:
+                doubles[row] = referee.checked_word(self, offers, row, reply, _DOUBLES)
         return doubles
 
     def close(self) -> None:
@@ -94,9 +98,12 @@ def split_command(text: str) -> list[str]:
         raise InputError(f"cannot read the command {quoted(text)}: {str(error).lower()}") from error
     if not words or "\0" in text:
         raise InputError(f"{PREFIX} needs a command, as in '{PREFIX}gammon engine'")
-    if not (program := shutil.which(user_path(words[0]) if words[0][:1] == "~" else words[0])):
-        raise InputError(f"there is no program {quoted(words[0], 200)} to run as a UBGI engine")
-    return [str(Path(program).absolute()), *words[1:]]
+
+    name, *arguments = words
+    program = shutil.which(user_path(name) if name.startswith("~") else name)
+    if not program:
+        raise InputError(f"there is no program {quoted(name, 200)} to run as a UBGI engine")
+    return [str(Path(program).absolute()), *arguments]
 
 
 def _position(board: Boards) -> bytes:
@@ -123,6 +130,7 @@ class UbgiProcess:
         self._last_words: collections.deque[str] = collections.deque(maxlen=2)
         _background(_read_answers, self._tether.stdout, self._answers)
         self._listener = _background(_read_complaints, self._tether.stderr, self._last_words)
+
         depth = b"" if plies is None else b"set engine.ply %d\n" % (plies + 1)
         try:
             self._expect(b"ubgi\n", b"ubgiok")
@@ -154,6 +162,7 @@ class UbgiProcess:
         with contextlib.suppress(OSError):  # the reader will see that it has gone
             self._tether.stdin.write(commands)
             self._tether.stdin.flush()
+
         deadline = time.monotonic() + TIMEOUT
         while time.monotonic() < deadline:
             try:

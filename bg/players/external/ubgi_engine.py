@@ -36,8 +36,10 @@ class UbgiEngine:
     def __init__(self, player: Player, deepen: Callable[[int], Player] | None = None) -> None:
         self._player = player
         self._deepen = deepen
-        self._ply = self._default_ply = getattr(player, "plies", 0) + 1 if deepen else 1
-        self._plies = range(1, MAX_PLIES + 2 if deepen else 2)  # UBGI counts from 1
+        # UBGI counts plies from 1.
+        self._default_ply = getattr(player, "plies", 0) + 1 if deepen else 1
+        self._deepest_ply = MAX_PLIES + 1 if deepen else 1
+        self._ply = self._default_ply
         self._position: Position | None = None
         self._dice: Dice | None = None
 
@@ -78,7 +80,8 @@ class UbgiEngine:
             case ["set", key, value]:
                 self._set(key, value)
             case ["newgame"]:
-                self._position = self._dice = None
+                self._position = None
+                self._dice = None
             case ["position", *given]:
                 self._position = None  # or after an error `go` would answer for the last one
                 self._position = _read_position(given)
@@ -86,12 +89,13 @@ class UbgiEngine:
                 self._dice = None
                 self._dice = _read_dice(given)
             case ["go"] | ["go", "chequer"]:
-                position = self._set_position()
+                position = self._given_position()
                 if not self._dice:
                     raise _RefusalError("bad_state", "missing dice")
-                return [f"bestmove {play_text(self._player.play(position, self._dice))}"]
+                play = self._player.play(position, self._dice)
+                return [f"bestmove {play_text(play)}"]
             case ["go", "cube"]:
-                doubles = self._player.should_double(self._set_position(), Stake())
+                doubles = self._player.should_double(self._given_position(), Stake())
                 return [f"bestcube {'double' if doubles else 'nodouble'}"]
             case ["go", "turn"]:
                 raise _RefusalError("unsupported", "go turn")
@@ -99,7 +103,7 @@ class UbgiEngine:
                 raise _malformed(words[0])
         return []
 
-    def _set_position(self) -> Position:
+    def _given_position(self) -> Position:
         if not self._position:
             raise _RefusalError("bad_state", "missing position")
         return self._position
@@ -107,7 +111,7 @@ class UbgiEngine:
     def _keys(self) -> list[str]:
         return [
             "key game.variant enum backgammon backgammon the game",
-            f"key engine.ply int 1..{self._plies[-1]} {self._default_ply} 1 is no look-ahead",
+            f"key engine.ply int 1..{self._deepest_ply} {self._default_ply} 1 is no look-ahead",
         ]
 
     def _get(self, key: str) -> object:
@@ -121,8 +125,10 @@ class UbgiEngine:
             return
         if key == "game.variant":
             raise _RefusalError("bad_value", "game.variant must_be backgammon")
-        if value not in map(str, self._plies) or not self._deepen:
-            raise _RefusalError("bad_value", f"engine.ply must_be 1..{self._plies[-1]}")
+        depths = [str(ply) for ply in range(1, self._deepest_ply + 1)]
+        if value not in depths or not self._deepen:
+            raise _RefusalError("bad_value", f"engine.ply must_be 1..{self._deepest_ply}")
+
         player = self._deepen(int(value) - 1)
         self._player.close()
         self._player = player
@@ -133,10 +139,11 @@ def play_text(play: Play) -> str:
     """One token for each die that is played, or `pass`."""
     steps = play.steps
     if len(steps) == 1:  # with 6-1, 3/off may stand for 3/2 2/off, and the rules want both dice
-        first_steps = Turn.begin(play.before.board, play.dice, play.rules).any_steps()
-        for turn in (second for first in first_steps for second in first.any_steps()):
-            if np.array_equal(turned(turn.board), play.after.board):
-                steps = turn.steps
+        for first in Turn.begin(play.before.board, play.dice, play.rules).any_steps():
+            for second in first.any_steps():
+                if np.array_equal(turned(second.board), play.after.board):
+                    steps = second.steps
+
     tokens = [f"{point_name(step.source)}/{point_name(step.target)}" for step in steps]
     return " ".join(tokens) or "pass"
 

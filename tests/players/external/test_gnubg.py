@@ -100,7 +100,7 @@ def test_the_board_line():
 
 
 def test_a_missing_program_gets_an_install_hint(monkeypatch):
-    monkeypatch.setattr(gnubg_process.shutil, "which", lambda *_, **__: None)
+    monkeypatch.setattr("shutil.which", lambda *_, **__: None)
     with pytest.raises(PlayerError, match="apt install gnubg"):
         bg.load_player("gnubg@1")
 
