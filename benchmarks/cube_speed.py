@@ -29,6 +29,7 @@ def main() -> None:
     parser.add_argument("--network", default="net")
     parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()
+
     model = load_model(args.network).model
     for plies, count in enumerate(TURNS):
         turns = fresh_turns(count)
@@ -42,6 +43,7 @@ def main() -> None:
                 else:
                     job = functools.partial(search.cube_decisions, turns.boards, stakes["money"])
                 best[name] = min(best[name], seconds(job))
+
         plain = best.pop("cubeless")
         ratios = ", ".join(f"{name} {spent / plain:.2f}x" for name, spent in best.items())
         print(f"@{plies}: cubeless {1e6 * plain / count:,.0f} us; {ratios}", flush=True)

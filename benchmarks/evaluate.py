@@ -30,12 +30,14 @@ def main() -> None:
         "equity(array)": lambda: net.equity(array),
         "evaluate(positions)": lambda: net.evaluate(positions),
     }
+
     seconds = dict.fromkeys(calls, np.inf)
     for _ in range(REPEATS):  # in turn, so that a busy spell slows them all alike
         for name, call in calls.items():
             started = time.process_time()
             call()
             seconds[name] = min(seconds[name], time.process_time() - started)
+
     print(f"{len(boards):,} boards a batch, on one core")
     for name, took in seconds.items():
         print(f"{name:<20} {len(boards) / took:>10,.0f} a second {seconds['kernel'] / took:>5.0%}")

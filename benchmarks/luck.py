@@ -33,7 +33,7 @@ def main() -> None:
     parser.add_argument("--to", type=int, metavar="POINTS")
     args = parser.parse_args()
     options = {"judge": args.judge, "cube": args.cube, "to": args.to}
-    print("target: 15x fewer games between strong players; on by default only where it pays")
+
     print(f"{'':<24} games/s raw  adjusted   fewer games   less time   default")
     for meeting in args.meetings:
         a, b = meeting.split(",")

@@ -28,14 +28,21 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=12_000, help="a fifth as many with luck")
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
+
     games_a_second(2, 1, luck=True)  # load the kernels
     for luck, games in ((False, args.games), (True, args.games // 5)):
-        runs = [[games_a_second(games, n, luck) for n in (1, 2)] for _ in range(args.repeats)]
-        one, two = map(statistics.median, zip(*runs, strict=True))
+        on_one = []
+        on_two = []
+        for _ in range(args.repeats):  # in turn, so that a busy spell slows both alike
+            on_one.append(games_a_second(games, 1, luck))
+            on_two.append(games_a_second(games, 2, luck))
+        one = statistics.median(on_one)
+        two = statistics.median(on_two)
         print(
             f"luck {'on ' if luck else 'off'}: {one:,.0f} games/s on one worker, {two:,.0f} on two:"
-            f" {two / one:.2f}x (target 1.8x)"
+            f" {two / one:.2f}x"
         )
+
     for games in (5 * args.games, 25 * args.games):
         print(f"peak allocation over {games:,} random games: {peak_megabytes(games):.1f} MB")
 

@@ -42,8 +42,10 @@ def open_spiel_games(pyspiel: Any) -> Iterator[int]:
 def rate(play: Callable[[], int], seconds: float) -> float:
     games = 0
     start = time.process_time()
-    while (spent := time.process_time() - start) < seconds:
+    spent = 0.0
+    while spent < seconds:
         games += play()
+        spent = time.process_time() - start
     return games / spent
 
 
@@ -64,11 +66,12 @@ def main() -> None:
     for _ in range(args.rounds):
         for name, games in engines.items():
             rates[name].append(rate(games.__next__, args.seconds))
+
     for name, values in rates.items():
         spread = f"{min(values):,.0f} to {max(values):,.0f}"
         print(f"{name:10} {statistics.median(values):8,.0f} games/s  (rounds: {spread})")
-    ours, theirs = map(statistics.median, rates.values())
-    print(f"ratio      {ours / theirs:8.1f}x")
+    ratio = statistics.median(rates["Gammon"]) / statistics.median(rates["OpenSpiel"])
+    print(f"ratio      {ratio:8.1f}x")
 
 
 if __name__ == "__main__":

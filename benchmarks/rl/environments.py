@@ -69,6 +69,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=1, help="for each in each round")
     parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()
+
     engines = {
         "BatchEnv": batch_steps(args.games),
         "env": aec_steps(),
@@ -79,10 +80,12 @@ def main() -> None:
     for steps in engines.values():
         for _ in range(200):  # loads the kernels, and takes the batch past its openings
             next(steps)
+
     rates: dict[str, list[float]] = {name: [] for name in engines}
     for _ in range(args.rounds):
         for name, steps in engines.items():
             rates[name].append(rate(steps.__next__, args.seconds))
+
     medians = {name: statistics.median(values) for name, values in rates.items()}
     for name, median in medians.items():
         print(f"{name:30} {median:12,.0f} steps/s")

@@ -1,7 +1,7 @@
 """The one game loop. Self-play, matches and rollouts all run on it."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -47,23 +47,17 @@ def play_games(
     keys: Keys,
     rules: Rules,
     starts: Boards | None = None,
-    abandon: Callable[[Ply], NDArray[np.bool_]] | None = None,
     stakes: Stake | Stakes | None = None,
 ) -> Iterator[Ply]:
     """Play one game for each dice stream, in lock step, with `players[0]` moving first.
 
-    Games begin with the opening roll, or from `starts` with an ordinary one. `abandon` marks games
-    to stop after a ply although they are not over. `stakes` is the cube and score as `players[0]`
-    sees them, or None for plain games.
+    Games begin with the opening roll, or from `starts` with an ordinary one. `stakes` is the cube
+    and score as `players[0]` sees them, or None for plain games.
     """
-    return play_out(players, GameBatch.start(keys, rules, stakes, 0, starts), abandon)
+    return play_out(players, GameBatch.start(keys, rules, stakes, 0, starts))
 
 
-def play_out(
-    players: tuple[Player, Player],
-    state: GameBatch,
-    abandon: Callable[[Ply], NDArray[np.bool_]] | None = None,
-) -> Iterator[Ply]:
+def play_out(players: tuple[Player, Player], state: GameBatch) -> Iterator[Ply]:
     """Like `play_games`, from a state. `players[0]` must be the one on roll in every game."""
     games = np.arange(state.size)
     cubeful = state.stakes is not None
@@ -72,21 +66,32 @@ def play_out(
             return
         check_stop()
         mover = players[turn % 2]
+        other = players[1 - turn % 2]
+
         doubles = None
         stakes = None
         if cubeful:
-            state, doubles = _cube_actions(mover, players[1 - turn % 2], state, games)
+            state, doubles = _cube_actions(mover, other, state, games)
             games = games[~state.over]
             state = state.unfinished()
             stakes = state.stakes
+
         turns = Turns(state.boards, state.rolls, state.rules, state.player_keys, stakes)
         state = state.play(mover.choose(turns) if len(games) else state.boards)
-        margins = state.margin
         ply = Ply(
-            turn, games, turns.boards, turns.rolls, state.boards, margins, stakes, doubles, state
+            turn=turn,
+            games=games,
+            boards=turns.boards,
+            rolls=turns.rolls,
+            after=state.boards,
+            margins=state.margin,
+            stakes=stakes,
+            doubles=doubles,
+            state=state,
         )
         yield ply
-        going = ((margins | abandon(ply) if abandon else margins) == 0).nonzero()[0]
+
+        going = (ply.margins == 0).nonzero()[0]
         if len(going) < len(games):
             games = games[going]
             state = state.select(going)
@@ -111,6 +116,7 @@ def _cube_actions(
     rows = rows[doubling]
     if not len(rows):
         return asked, None
+
     taken = other.choose_takes(offers(rows))
     actions[:] = Action.WAIT
     actions[rows] = np.where(taken, Action.TAKE, Action.PASS)

@@ -55,6 +55,7 @@ class PlayerLoader:
             gains = [0.0 if luck else math.inf] * len(meetings)
         if all(map(math.isinf, gains)):
             return [Judging()] * len(meetings)
+
         network = load_network("net" if judge is None else judge, self._module, self._features)
         return [Judging(network, gain) if math.isfinite(gain) else Judging() for gain in gains]
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from bg.arena.loader import PlayerLoader
 from bg.arena.luck import TRIAL_GAMES, luck_pays
-from bg.arena.pairs import Batch, Pairing, play_pairs
+from bg.arena.pairs import Pairing, PlayedPairs, play_pairs
 from bg.arena.results import (
     ADJUSTED,
     MEASURES,
@@ -26,7 +26,7 @@ from bg.arena.results import (
 )
 from bg.arena.runaway import is_untried
 from bg.arena.sprt import Sprt, Verdict
-from bg.arena.statistics import GAMES, SUMS, running_sums
+from bg.arena.statistics import GAMES, SUMS, Values, running_sums
 from bg.engine.batch import check_cube_rules
 from bg.engine.dice import checked_seed
 from bg.engine.game import Game
@@ -93,17 +93,21 @@ def play_match(
     games = checked_games(games)
     seed = checked_seed(seed)
     rules = rules_named(rules)
-    stake = checked_stake(cube, to, rules)
+    stake = starting_stake(cube, to, rules)
     test = None if sprt is None else Sprt(sprt)
+
     with PlayerLoader(module, features) as loader:
-        players = loader.open(a), loader.open(b)
-        [(network, gain)] = loader.judges([players], luck, judge)
-        match = Match(Pairing(players, seed, rules, network, stake), games, test, on_game, gain)
+        players = (loader.open(a), loader.open(b))
+        [judging] = loader.judges([players], luck, judge)
+        pairing = Pairing(players, seed, rules, judging.judge, stake)
+        match = Match(pairing, games, test, on_game, judging.least_gain)
+
         stopping = stopping_on(stop or threading.Event())
         with contextlib.suppress(Stopped), borrowed(workers) as pool, stopping:
             for _ in run_matches([match], pool):
                 if on_progress:
                     on_progress(match.result)
+
     check_stop()  # if this match is part of a job that was stopped, its result is no result
     return match.result
 
@@ -112,7 +116,7 @@ def checked_games(games: int) -> int:
     return checked_count(games, "games", MAX_GAMES)
 
 
-def checked_stake(cube: bool, to: int | None, rules: Rules) -> Stake | None:
+def starting_stake(cube: bool, to: int | None, rules: Rules) -> Stake | None:
     """What each game or match starts with, or None for the plain game."""
     if not isinstance(cube, bool | np.bool_):
         raise InputError(f"cube must be True or False, not {quoted(cube)}")
@@ -150,8 +154,10 @@ class Match:
         self._batch_pairs = _FIRST_BATCH
         self._handed_out = 0  # games
         self._least_gain = least_gain  # zero once the trial is over
-        a, b = (bool(pairing.stake) and is_untried(player) for player in pairing.players)
-        self._allowed = surprises(pairing.rules, pairing.stake, (a, b))
+
+        a, b = pairing.players
+        untried = (is_untried(a), is_untried(b)) if pairing.stake else (False, False)
+        self._allowed = surprises(pairing.rules, pairing.stake, untried)
         self.result = match_result(pairing, self._sums, self._allowed, sprt, Verdict.UNDECIDED)
 
     @property
@@ -160,41 +166,54 @@ class Match:
 
     def next_batch(self, workers: int) -> tuple[Pairing, int, int, bool] | None:
         """The arguments for `play_pairs`, or None if no games are left."""
-        if not (left := self._games - self._handed_out):
+        left = self._games - self._handed_out
+        if not left:
             return None
+
         # Batches shrink near the end, so that the workers finish together.
         share = max(left // (2 * workers) + 1, self._batch_pairs // 8)
-        first_pair = self._handed_out // 2
         games = min(2 * self._batch_pairs, 2 * share, left)
         if self._least_gain:
             # One batch ends with the trial. Those that follow before its verdict may be judged in
             # vain, so they are short.
             to_trial = TRIAL_GAMES - self._handed_out
             games = min(games, to_trial if to_trial > 0 else 2 * _FIRST_BATCH)
+
+        first_pair = self._handed_out // 2
         self._handed_out += games
         return self._pairing, first_pair, games, self._on_game is not None
 
-    def add(self, batch: Batch) -> None:
-        pairing = self._pairing
-        sums = running_sums(*pair_totals(batch, pairing.to), self._sums)
-        verdict = Verdict.UNDECIDED
-        if self._sprt:  # judged after every pair, so that the batches' sizes do not matter
-            measure = ADJUSTED if pairing.judge else RAW
-            allowed = self._allowed
-            lead, error = lead_and_error(sums[:, measure], allowed.worst, allowed, win_rate(sums))
-            verdicts = self._sprt.verdicts(lead, error)
-            if (settled := np.flatnonzero(verdicts)).size:
-                sums = sums[: settled[0] + 1]
-                verdict = Verdict(verdicts[settled[0]])
+    def add(self, batch: PlayedPairs) -> None:
+        totals, shares = pair_totals(batch, self._pairing.to)
+        sums, verdict = self._until_settled(running_sums(totals, shares, self._sums))
         if self._on_game:
             for game in itertools.chain.from_iterable(batch.records[: len(sums)]):
                 self._on_game(game)
+
         self._sums = sums[-1].copy()
         if self._least_gain and self._sums[RAW, GAMES] == TRIAL_GAMES and not verdict:
             self._end_trial()
         self.result = match_result(self._pairing, self._sums, self._allowed, self._sprt, verdict)
+
         largest = _LARGEST_RECORDED_BATCH if self._on_game else _LARGEST_BATCH
-        self._batch_pairs = min(int(len(batch.luck) * _BATCH_SECONDS / batch.seconds) + 1, largest)
+        pairs_a_second = len(batch.luck) / batch.seconds
+        self._batch_pairs = min(int(pairs_a_second * _BATCH_SECONDS) + 1, largest)
+
+    def _until_settled(self, sums: Values) -> tuple[Values, Verdict]:
+        """The sums up to the first pair at which the SPRT has a verdict, and that verdict.
+
+        It is asked after every pair, so that the batches' sizes do not matter.
+        """
+        if not self._sprt:
+            return sums, Verdict.UNDECIDED
+
+        leads = sums[:, ADJUSTED if self._pairing.judge else RAW]
+        lead, error = lead_and_error(leads, self._allowed.worst, self._allowed, win_rate(sums))
+        verdicts = self._sprt.verdicts(lead, error)
+        settled = np.flatnonzero(verdicts)
+        if not len(settled):
+            return sums, Verdict.UNDECIDED
+        return sums[: settled[0] + 1], Verdict(verdicts[settled[0]])
 
     def _end_trial(self) -> None:
         if not luck_pays(self._sums[RAW], self._sums[ADJUSTED], self._least_gain):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bg.arena.games import Ply, play_out
+from bg.arena.games import Doubles, Ply, play_out
 from bg.arena.luck import judge_search, result_luck
 from bg.arena.statistics import Values
 from bg.engine.batch import GameBatch
@@ -23,7 +23,15 @@ from bg.players.base import Player
 from bg.players.search_player import SearchPlayer
 
 # What is counted for each player. The first three are its wins by at least each margin.
-WINS, GAMMONS, BACKGAMMONS, POINTS, MATCH_WINS, DOUBLES, TAKES, PASSES = range(COUNTS := 8)
+WINS = 0
+GAMMONS = 1
+BACKGAMMONS = 2
+POINTS = 3
+MATCH_WINS = 4
+DOUBLES = 5
+TAKES = 6
+PASSES = 7
+COUNTS = 8
 _MARGINS = np.array([SINGLE, GAMMON, BACKGAMMON])
 
 
@@ -44,10 +52,10 @@ class Pairing:
     @property
     def to(self) -> int | None:
         """The points that win a match to a score."""
-        return (self.stake.length or None) if self.stake else None
+        return self.stake.length if self.stake and self.stake.length else None
 
 
-class Batch(NamedTuple):
+class PlayedPairs(NamedTuple):
     """Arrays are indexed [pair, seat that moved first]. A is in seat 0.
 
     An entry is one game, or one whole match to a score. One that was not played is all zeros.
@@ -59,27 +67,30 @@ class Batch(NamedTuple):
     seconds: float
 
 
-def play_pairs(pairing: Pairing, first_pair: int, games: int, record: bool) -> Batch:
+def play_pairs(pairing: Pairing, first_pair: int, games: int, record: bool) -> PlayedPairs:
     """Play `games` games, starting at a pair's number. If they are odd, the last has no partner."""
     started = time.perf_counter()
     keys = game_keys(pairing.seed, first_pair + np.arange((games + 1) // 2))
     entries = np.arange(games)  # twice the pair, plus the seat that moves first
     if games % 2:  # moving first is an advantage, so a lone game tosses a coin for it
         entries[-1] += 1 - int(keys[-1]) % 2
-    table = _Scorekeeper(pairing, 2 * len(keys), record)
+
+    keeper = _Scorekeeper(pairing, 2 * len(keys), record)
     state = GameBatch.start(keys[entries // 2], pairing.rules, pairing.stake, entries % 2)
     while True:
-        state = table.play(state, entries)
+        state = keeper.play(state, entries)
         if not pairing.to or state.match_over.all():
             break
         entries = entries[~state.match_over]
         state = state.select(~state.match_over)
         # The two matches of a pair stay mirror images: each game's dice open it for the other seat.
-        state = state.next_game(state.next_game().seat ^ entries % 2)
-    records = [a + b for a, b in zip(table.records[::2], table.records[1::2], strict=True)]
-    counts = table.counts.reshape(-1, 2, 2, COUNTS)
-    luck = table.luck.reshape(-1, 2)
-    return Batch(counts, luck, records, time.perf_counter() - started)
+        openers = state.next_game().seat ^ (entries % 2)
+        state = state.next_game(openers)
+
+    records = [a + b for a, b in zip(keeper.records[::2], keeper.records[1::2], strict=True)]
+    counts = keeper.counts.reshape(-1, 2, 2, COUNTS)
+    luck = keeper.luck.reshape(-1, 2)
+    return PlayedPairs(counts, luck, records, time.perf_counter() - started)
 
 
 class _Scorekeeper:
@@ -96,6 +107,7 @@ class _Scorekeeper:
         """One game for each of the entries. The result has each game's final status."""
         if self.records:
             self._open_records(start, entries)
+
         players = self._pairing.players
         end = dataclasses.replace(start, status=start.status.copy())
         for opener in (0, 1):
@@ -103,11 +115,15 @@ class _Scorekeeper:
             for ply in play_out((players[opener], players[1 - opener]), start.select(rows)):
                 if ply.doubles:
                     end.status[rows[ply.doubles.games]] = ply.doubles.state.status
-                if len(won := ply.margins.nonzero()[0]):
+                won = ply.margins.nonzero()[0]
+                if len(won):
                     end.status[rows[ply.games[won]]] = ply.state.status[won]
                 if self._judge or ply.doubles or self.records:
                     self._note(ply, (opener + ply.turn) % 2, entries[rows])
+
         self._count_results(start, end, entries)
+        if self.records and self._pairing.stake:
+            self._record_results(end, entries)
         return end
 
     def _note(self, ply: Ply, seat: int, entries: Indices) -> None:
@@ -120,15 +136,25 @@ class _Scorekeeper:
             luck = result_luck(self._judge, ply.boards, ply.rolls, opening, ply.stakes)
             self.luck[entries[ply.games]] += -luck if seat else luck
         if self.records:
-            _record(ply, seat, [self.records[entry][-1] for entry in entries])
+            games = [self.records[entry][-1] for entry in entries]
+            if ply.doubles:
+                _record_doubles(ply.doubles, seat, games)
+            _record_plays(ply, seat, games)
 
     def _count_results(self, start: GameBatch, end: GameBatch, entries: Indices) -> None:
         self.counts[entries, end.winner, :POINTS] += end.margin[:, None] >= _MARGINS
         self.counts[entries, :, POINTS] += end.score - start.score
         self.counts[entries, end.winner, MATCH_WINS] += end.match_over
-        for row, entry in enumerate(entries if self.records and self._pairing.stake else ()):
-            winner, points, margin = (int(of[row]) for of in (end.winner, end.points, end.margin))
-            self.records[entry][-1].result = Result(winner, points, margin, Ending(end.ending[row]))
+
+    def _record_results(self, end: GameBatch, entries: Indices) -> None:
+        """With the cube, the last play does not tell what a game was worth."""
+        for row, entry in enumerate(entries):
+            self.records[entry][-1].result = Result(
+                winner=int(end.winner[row]),
+                points=int(end.points[row]),
+                margin=int(end.margin[row]),
+                ending=Ending(end.ending[row]),
+            )
 
     def _open_records(self, start: GameBatch, entries: Indices) -> None:
         stakes = start.seat_stakes
@@ -137,14 +163,16 @@ class _Scorekeeper:
             self.records[entry].append(Game(self._pairing.names, start.rules, stake=stake))
 
 
-def _record(ply: Ply, seat: int, games: list[Game]) -> None:
-    if doubles := ply.doubles:
-        for index, stake, taken in zip(doubles.games, doubles.stakes, doubles.taken, strict=True):
-            game = games[index]
-            answer = Action.TAKE if taken else Action.PASS
-            where = len(game.moves), game.position, Stake.from_record(stake)
-            game.cube_actions.append(CubeMove(seat, Action.DOUBLE, *where))
-            game.cube_actions.append(CubeMove(1 - seat, answer, *where))
+def _record_doubles(doubles: Doubles, seat: int, games: list[Game]) -> None:
+    for index, record, taken in zip(doubles.games, doubles.stakes, doubles.taken, strict=True):
+        game = games[index]
+        stake = Stake.from_record(record)
+        answer = Action.TAKE if taken else Action.PASS
+        for actor, action in ((seat, Action.DOUBLE), (1 - seat, answer)):
+            game.cube_actions.append(CubeMove(actor, action, len(game.moves), game.position, stake))
+
+
+def _record_plays(ply: Ply, seat: int, games: list[Game]) -> None:
     for index, (first, second), after in zip(ply.games, ply.rolls.tolist(), ply.after, strict=True):
         game = games[index]
         play = Play(game.position, (first, second), Position.from_board(after), game.rules)

@@ -57,15 +57,16 @@ def _draw_training(result: TournamentResult, axes: Axes) -> None:
             if interval := result.rating_ci95(player):
                 axes.axhspan(*interval, color="grey", alpha=0.15, linewidth=0)
             axes.axhline(rating.mean, color="grey", linestyle="--", linewidth=1)
-            axes.text(
-                0.01, rating.mean, _label(name), transform=axes.get_yaxis_transform(), va="bottom"
-            )
+            left_edge = axes.get_yaxis_transform()
+            axes.text(0.01, rating.mean, _label(name), transform=left_edge, va="bottom")
+
     curves = []
     for points in runs.values():
         games, players = zip(*sorted(points), strict=True)
         means = [result.rating(player).mean for player in players]
         bars = _bars(result, players)
         curves.append(axes.errorbar(games, means, yerr=bars, marker="o", capsize=3))
+
     axes.legend(curves, list(map(_label, runs)), loc="lower right")
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.set_xlabel("games of training")

@@ -23,37 +23,20 @@ _WILD_CUBE = "Rare games with a very high cube may decide the points, and interv
 
 
 def match_text(result: MatchResult) -> str:
-    a, b = (player.name for player in result.players)
-    rates = [["", "wins %", "gammons %", "backgammons %"]] + [
-        [
-            player.name,
-            _rate(player.win_rate, player.win_rate_ci95),
-            _rate(player.gammon_rate, player.gammon_rate_ci95),
-            _rate(player.backgammon_rate, player.backgammon_rate_ci95),
-        ]
-        for player in result.players
+    a, b = result.players
+    length = _length(result)
+    if result.to:
+        length += f" ({plural(result.games_played, 'game')})"
+
+    paragraphs = [
+        f"{a.name} against {b.name}: {length}, {_terms(result)}, seed {result.seed}",
+        _rates_table(result),
     ]
-    tables = [rates]
-    if keys := _count_keys(result):
-        counts = [
-            [player.name, *(f"{getattr(player, key):,}" for key in keys)]
-            for player in result.players
-        ]
-        tables.append([["", *(key.replace("_", " ") for key in keys)], *counts])
-    lead = [[f"Points a game for {a}", points_text(result.raw.mean, result.raw_ci95)]]
-    if result.raw_match_wins:
-        lead.append([f"Matches won by {a}, %", _share(result.raw_match_wins)])
-    if result.judge:
-        lead.append([f"Adjusted for luck by {result.judge}", lead_text(result)])
-    played = f" ({plural(result.games_played, 'game')})" if result.to else ""
-    return "\n\n".join(
-        [
-            f"{a} against {b}: {_length(result)}{played}, {_terms(result)}, seed {result.seed}",
-            *map(table_text, [*tables, lead]),
-            f"Brackets hold 95% intervals. {_conclusion(result)}",
-            *_cube_notes([result]),
-        ]
-    )
+    if result.cube:
+        paragraphs.append(_counts_table(result))
+    paragraphs.append(_lead_table(result))
+    paragraphs.append(f"Brackets hold 95% intervals. {_conclusion(result)}")
+    return "\n\n".join(paragraphs + _cube_notes([result]))
 
 
 def lead_text(result: MatchResult) -> str:
@@ -64,19 +47,28 @@ def lead_text(result: MatchResult) -> str:
 
 
 def match_json(result: MatchResult) -> dict[str, Any]:
-    sprt = result.sprt and {
-        "verdict": result.verdict.name.lower(),
-        "margin": result.sprt.margin,
-        "error_rate": ERROR_RATE,
-    }
-    raw = {"points_per_game": result.raw.mean, "ci95": result.raw_ci95}
+    length = {"games": result.games}
+    if result.to:
+        length["games_played"] = result.games_played
+
+    sprt = None
+    if result.sprt:
+        sprt = {
+            "verdict": result.verdict.name.lower(),
+            "margin": result.sprt.margin,
+            "error_rate": ERROR_RATE,
+        }
+
     return {
-        "games": result.games,
-        **({"games_played": result.games_played} if result.to else {}),
+        **length,
         "points_per_game": result.points_per_game,
         "ci95": result.ci95,
         **_match_wins_json(result.match_wins),
-        "raw": raw | _match_wins_json(result.raw_match_wins),
+        "raw": {
+            "points_per_game": result.raw.mean,
+            "ci95": result.raw_ci95,
+            **_match_wins_json(result.raw_match_wins),
+        },
         "judge": result.judge,
         "players": [_player_json(player, _count_keys(result)) for player in result.players],
         "seed": result.seed,
@@ -86,40 +78,22 @@ def match_json(result: MatchResult) -> dict[str, Any]:
 
 
 def tournament_text(result: TournamentResult) -> str:
-    ranking = result.ranking()
-    labels = [f"{place:>2} {result.entrants[i].name}" for place, i in enumerate(ranking, 1)]
-    ratings = [["", "rating", "games trained"]]
-    cross = [["", *(str(place) for place in range(1, len(ranking) + 1))]]
-    for place, player in enumerate(ranking):
-        rating = result.rating(player)
-        training = result.entrants[player].training
-        trained = f"{training.games:,}" if training else ""
-        ratings.append(
-            [labels[place], points_text(rating.mean, result.rating_ci95(player)), trained]
-        )
-        cross.append([f"{place + 1:>2}", *(_cell(result, player, other) for other in ranking)])
-    if not any(entrant.training for entrant in result.entrants):
-        ratings = [row[:-1] for row in ratings]
-    keys = _count_keys(result)
-    ratings[0] += [key.replace("_", " ") for key in keys]
-    for row, player in zip(ratings[1:], ranking, strict=True):
-        row += [f"{result.total(player, key):,}" for key in keys]
-    adjusted = sum(match.judge is not None for match in result.matches.values())
+    matches = list(result.matches.values())
+    adjusted = sum(match.judge is not None for match in matches)
     meetings = "Pairings" if result.to else "Matches"
-    played = [match for match in result.matches.values() if match.games]
-    unknown = "" if all(match.ci95 for match in played) else ", and a ? one that has none"
-    return "\n\n".join(
-        [
-            f"{len(ranking)} players, {_length(result)}, {_terms(result)}, seed {result.seed}",
-            table_text(ratings),
-            f"{result.unit.capitalize()} for the row against the column:",
-            table_text(cross),
-            f"A rating is {result.unit} against the field, with its 95% interval in brackets.\n"
-            f"A ~ marks a result whose own interval includes zero{unknown}."
-            f" {meetings} adjusted for luck: {adjusted} of {len(result.matches)}.",
-            *_cube_notes(list(result.matches.values())),
-        ]
-    )
+    have_intervals = all(match.ci95 for match in matches if match.games)
+    unknown = "" if have_intervals else ", and a ? one that has none"
+
+    paragraphs = [
+        f"{len(result.entrants)} players, {_length(result)}, {_terms(result)}, seed {result.seed}",
+        _ratings_table(result),
+        f"{result.unit.capitalize()} for the row against the column:",
+        _cross_table(result),
+        f"A rating is {result.unit} against the field, with its 95% interval in brackets.\n"
+        f"A ~ marks a result whose own interval includes zero{unknown}."
+        f" {meetings} adjusted for luck: {adjusted} of {len(matches)}.",
+    ]
+    return "\n\n".join(paragraphs + _cube_notes(matches))
 
 
 def tournament_json(result: TournamentResult) -> dict[str, Any]:
@@ -131,7 +105,7 @@ def tournament_json(result: TournamentResult) -> dict[str, Any]:
                 "name": name,
                 "rating": result.rating(player).mean,
                 "ci95": result.rating_ci95(player),
-                "training": training and training._asdict(),
+                "training": training._asdict() if training else None,
                 **{key: result.total(player, key) for key in _count_keys(result)},
             }
             for player, (name, training) in enumerate(result.entrants)
@@ -149,9 +123,10 @@ def tournament_json(result: TournamentResult) -> dict[str, Any]:
 def points_text(mean: float, interval: Interval | None) -> str:
     if interval is None:
         return f"{mean:+z.3f} [no interval]"
-    decimals = 4 if interval[1] - interval[0] < 0.02 else 3
-    mean_text, low, high = (f"{value:+z.{decimals}f}" for value in (mean, *interval))
-    return f"{mean_text} [{low}, {high}]"
+    low, high = interval
+    decimals = 4 if high - low < 0.02 else 3
+    style = f"+z.{decimals}f"
+    return f"{mean:{style}} [{low:{style}}, {high:{style}}]"
 
 
 def table_text(rows: Sequence[Sequence[str]]) -> str:
@@ -160,17 +135,81 @@ def table_text(rows: Sequence[Sequence[str]]) -> str:
     lines = []
     for name, *figures in rows:
         padding = " " * (widths[0] - cell_len(name))  # a name's letters may be two columns wide
-        lines.append("   ".join([name + padding, *map(str.rjust, figures, widths[1:])]).rstrip())
+        cells = [name + padding, *map(str.rjust, figures, widths[1:])]
+        lines.append("   ".join(cells).rstrip())
     return "\n".join(lines)
+
+
+def _rates_table(result: MatchResult) -> str:
+    rows = [["", "wins %", "gammons %", "backgammons %"]]
+    for player in result.players:
+        wins = _rate(player.win_rate, player.win_rate_ci95)
+        gammons = _rate(player.gammon_rate, player.gammon_rate_ci95)
+        backgammons = _rate(player.backgammon_rate, player.backgammon_rate_ci95)
+        rows.append([player.name, wins, gammons, backgammons])
+    return table_text(rows)
+
+
+def _counts_table(result: MatchResult) -> str:
+    keys = _count_keys(result)
+    rows = [["", *_headings(keys)]]
+    for player in result.players:
+        counts = [f"{getattr(player, key):,}" for key in keys]
+        rows.append([player.name, *counts])
+    return table_text(rows)
+
+
+def _lead_table(result: MatchResult) -> str:
+    name = result.players[0].name
+    rows = [[f"Points a game for {name}", points_text(result.raw.mean, result.raw_ci95)]]
+    if result.raw_match_wins:
+        rows.append([f"Matches won by {name}, %", _share(result.raw_match_wins)])
+    if result.judge:
+        rows.append([f"Adjusted for luck by {result.judge}", lead_text(result)])
+    return table_text(rows)
+
+
+def _ratings_table(result: TournamentResult) -> str:
+    keys = _count_keys(result)
+    has_snapshots = any(entrant.training for entrant in result.entrants)
+    heading = ["", "rating", "games trained"] if has_snapshots else ["", "rating"]
+    rows = [heading + _headings(keys)]
+
+    for place, player in enumerate(result.ranking(), 1):
+        name, training = result.entrants[player]
+        rating = points_text(result.rating(player).mean, result.rating_ci95(player))
+        row = [f"{place:>2} {name}", rating]
+        if has_snapshots:
+            row.append(f"{training.games:,}" if training else "")
+        counts = [f"{result.total(player, key):,}" for key in keys]
+        rows.append(row + counts)
+    return table_text(rows)
+
+
+def _cross_table(result: TournamentResult) -> str:
+    ranking = result.ranking()
+    places = range(1, len(ranking) + 1)
+    rows = [["", *map(str, places)]]
+    for place, player in zip(places, ranking, strict=True):
+        cells = [_cell(result, player, opponent) for opponent in ranking]
+        rows.append([f"{place:>2}", *cells])
+    return table_text(rows)
 
 
 def _cell(result: TournamentResult, player: int, opponent: int) -> str:
     if player == opponent or not result.match(player, opponent).games:
         return "."
-    mark = "?"
-    if interval := result.match(player, opponent).lead_ci95:
-        mark = "~" if interval[0] <= 0 <= interval[1] else ""
-    return f"{mark}{result.points(player, opponent).mean:+z.3f}"
+
+    lead = f"{result.points(player, opponent).mean:+z.3f}"
+    interval = result.match(player, opponent).lead_ci95
+    if interval is None:
+        return f"?{lead}"
+    low, high = interval
+    return f"~{lead}" if low <= 0 <= high else lead
+
+
+def _headings(keys: Sequence[str]) -> list[str]:
+    return [key.replace("_", " ") for key in keys]
 
 
 def _length(result: MatchResult | TournamentResult) -> str:
@@ -186,8 +225,10 @@ def _terms(result: MatchResult | TournamentResult) -> str:
 
 
 def _terms_json(result: MatchResult | TournamentResult) -> dict[str, Any]:
-    cube = {"cube": True, "to": result.to, "wild_cube": result.wild_cube} if result.cube else {}
-    return {"rules": result.rules.name, **cube}
+    terms: dict[str, Any] = {"rules": result.rules.name}
+    if result.cube:
+        terms.update(cube=True, to=result.to, wild_cube=result.wild_cube)
+    return terms
 
 
 def _cube_notes(matches: Sequence[MatchResult]) -> list[str]:
@@ -229,7 +270,8 @@ def _conclusion(result: MatchResult) -> str:
     low, high = result.lead_ci95
     if low <= 0 <= high:
         return f"These {'matches' if result.to else 'games'} do not tell the two apart."
-    return f"{result.players[high < 0].name} is stronger."
+    stronger = result.players[0 if low > 0 else 1]
+    return f"{stronger.name} is stronger."
 
 
 def _sprt_conclusion(result: MatchResult, sprt: Sprt) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bg.arena.pairs import DOUBLES, MATCH_WINS, POINTS, WINS, Batch, Pairing
+from bg.arena.pairs import DOUBLES, MATCH_WINS, POINTS, WINS, Pairing, PlayedPairs
 from bg.arena.runaway import Untried, is_outclassed, money_mean_and_error
 from bg.arena.sprt import Sprt, Verdict
 from bg.arena.statistics import (
@@ -22,14 +22,14 @@ from bg.arena.statistics import (
 from bg.engine.rules import BACKGAMMON, GAMMON, SINGLE, Rules
 from bg.engine.stake import Stake
 
-# A's lead, which is points or at a score matches won less lost; the same less A's luck; A's points;
-# each seat's wins by at least each margin; and each seat's doubles, takes and passes.
-RAW = 0
-ADJUSTED = 1
-GAME_POINTS = 2
-FIRST_RATE = 3
-FIRST_ACTION = 9
+# The measures of a match.
+RAW = 0  # A's lead: points, or at a score matches won less lost
+ADJUSTED = 1  # the same, less A's luck
+GAME_POINTS = 2  # A's points
+FIRST_RATE = 3  # three for each seat: its wins by at least each margin
+FIRST_ACTION = 9  # three for each seat: its doubles, takes and passes
 MEASURES = 15
+
 _USUAL_CUBE = 2
 _WILD_TURNS = 6
 
@@ -148,10 +148,13 @@ def surprises(
     lead = swing
     worst = cube * 2 * rules.points_for(BACKGAMMON)
     if stake and stake.length:
-        lead = worst = 2
+        lead = 2
+        worst = 2
         swing = max(swing, stake.length)  # one game can be worth the whole match
+
     measures = np.array([lead, lead, swing] + [1] * (MEASURES - FIRST_RATE))
-    return Surprises(measures, worst, bool(stake and not stake.length), untried)
+    for_money = bool(stake and not stake.length)
+    return Surprises(measures, worst, heavy_tails=for_money, untried=untried)
 
 
 def lead_and_error(
@@ -168,7 +171,7 @@ def win_rate(sums: Values) -> Values:
     return np.asarray(sums[..., FIRST_RATE, TOTAL] / np.maximum(sums[..., FIRST_RATE, GAMES], 1))
 
 
-def pair_totals(batch: Batch, to: int | None) -> tuple[Values, Values]:
+def pair_totals(batch: PlayedPairs, to: int | None) -> tuple[Values, Values]:
     """Each measure added over each pair, and the games or matches that it is shared among.
 
     Both have the shape (pairs, MEASURES).
@@ -178,6 +181,7 @@ def pair_totals(batch: Batch, to: int | None) -> tuple[Values, Values]:
     points = a[..., POINTS] - b[..., POINTS]
     games = a[..., WINS] + b[..., WINS]
     lead = a[..., MATCH_WINS] - b[..., MATCH_WINS] if to else points
+
     totals = np.dstack(
         [
             lead,
@@ -201,22 +205,19 @@ def match_result(
     leads = slice(FIRST_RATE)
     wins = win_rate(sums)
     _, errors[leads] = lead_and_error(sums[leads], allowed.measures[leads], allowed, wins)
-    is_wild = runaway_turns(sums[RAW]) > _WILD_TURNS or is_outclassed(allowed.untried, wins)
     estimates = list(map(Estimate, means.tolist(), errors.tolist()))
+
     games = int(sums[RAW, GAMES])
-    lead = int(sums[RAW, TOTAL])
+    is_wild = runaway_turns(sums[RAW]) > _WILD_TURNS or is_outclassed(allowed.untried, wins)
     to = pairing.to
-    actions = sums[FIRST_ACTION:, TOTAL].astype(int).reshape(2, -1).tolist()
-    match_wins = ((games + lead) // 2, (games - lead) // 2) if to else (0, 0)
-    a, b = (
-        _player_result(name, estimates[FIRST_RATE + 3 * seat :], [*actions[seat], match_wins[seat]])
-        for seat, name in enumerate(pairing.names)
-    )
     most = most_lead(pairing.rules, pairing.stake is not None, to)
     adjusted = estimates[ADJUSTED].within(most) if pairing.judge else None
     return MatchResult(
         games=games,
-        players=(a, b),
+        players=(
+            _player_result(pairing, 0, sums, estimates),
+            _player_result(pairing, 1, sums, estimates),
+        ),
         seed=pairing.seed,
         rules=pairing.rules,
         raw=estimates[GAME_POINTS],
@@ -237,15 +238,22 @@ def _share_won(lead: Estimate) -> Estimate:
     return Estimate((1 + lead.mean) / 2, lead.error / 2)
 
 
-def _player_result(name: str, rates: list[Estimate], counts: list[int]) -> PlayerResult:
-    wins, gammons, backgammons, *_ = rates
+def _player_result(
+    pairing: Pairing, seat: int, sums: Values, estimates: list[Estimate]
+) -> PlayerResult:
+    wins, gammons, backgammons = estimates[FIRST_RATE + 3 * seat :][:3]
+    doubles, takes, passes = sums[FIRST_ACTION + 3 * seat :, TOTAL][:3]
+    lead = -sums[RAW, TOTAL] if seat else sums[RAW, TOTAL]
     return PlayerResult(
-        name,
-        wins.mean,
-        wins.ci95(0.0, 1.0),
-        gammons.mean,
-        gammons.ci95(0.0, 1.0),
-        backgammons.mean,
-        backgammons.ci95(0.0, 1.0),
-        *counts,
+        name=pairing.names[seat],
+        win_rate=wins.mean,
+        win_rate_ci95=wins.ci95(0.0, 1.0),
+        gammon_rate=gammons.mean,
+        gammon_rate_ci95=gammons.ci95(0.0, 1.0),
+        backgammon_rate=backgammons.mean,
+        backgammon_rate_ci95=backgammons.ci95(0.0, 1.0),
+        doubles=int(doubles),
+        takes=int(takes),
+        passes=int(passes),
+        match_wins=int(sums[RAW, GAMES] + lead) // 2 if pairing.to else 0,
     )

@@ -54,7 +54,8 @@ def money_mean_and_error(
     """
     outclassed = is_outclassed(untried, win_rate)
     mean, error = mean_and_error(sums, np.where(outclassed, MOST_POINTS, surprise), cube=True)
-    needed = np.where(outclassed, OUTCLASSED_GAMES, TELLING_GAMES if any(untried) else 0)
+    usually_needed = TELLING_GAMES if any(untried) else 0
+    needed = np.where(outclassed, OUTCLASSED_GAMES, usually_needed)
     return mean, np.where(sums[..., GAMES] < needed, np.inf, error)
 
 

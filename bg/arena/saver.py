@@ -99,8 +99,10 @@ def _numbered(path: Path, number: int) -> Path:
 def _check_numbers_free(path: Path, matches: int) -> None:
     """There may be far too many numbers to try each, so the folder's names suggest them."""
     names = " ".join(each.name for each in path.parent.iterdir())
-    for number in sorted(set(map(int, re.findall(r"(?i)-match-(\d+)", names)))):
-        if 2 <= number <= matches and os.path.lexists(taken := _numbered(path, number)):
+    numbers = {int(digits) for digits in re.findall(r"(?i)-match-(\d+)", names)}
+    for number in sorted(numbers):
+        taken = _numbered(path, number)
+        if 2 <= number <= matches and os.path.lexists(taken):
             raise InputError(
                 f"{taken} exists, and match {number} would replace it: move the numbered files,"
                 " or choose another name"

@@ -17,12 +17,18 @@ Values: TypeAlias = NDArray[np.float64]
 Interval: TypeAlias = tuple[float, float]
 
 Z95 = 1.959964
-# The last axis of an array of sums. With y a pair's total and w its games (2, or 1 for the odd
-# game that ends a match), these are the sums of 1, w, w*w, y, y*w, y**2, y**4 and the high |y|.
+
+# The last axis of an array of sums, with what each adds up. y is a pair's total, and w its games:
+# 2, or 1 for the odd game that ends a match.
+PAIRS = 0  # 1
+GAMES = 1  # w
+_GAMES_SQUARED = 2  # w * w
+TOTAL = 3  # y
+_TOTAL_BY_GAMES = 4  # y * w
+_TOTAL_SQUARED = 5  # y ** 2
+_TOTAL_FOURTH = 6  # y ** 4
+_HIGH = 7  # |y|, where that is over _HIGH_TOTAL
 SUMS = 8
-PAIRS, GAMES, _GAMES_SQUARED, TOTAL, _TOTAL_BY_GAMES, _TOTAL_SQUARED, _TOTAL_FOURTH, _HIGH = range(
-    SUMS
-)
 
 MOST_POINTS = MAX_CUBE * max(STANDARD.points)  # in a game for money
 TELLING_GAMES = 200  # the fewest that show how often the cube goes high
@@ -77,6 +83,7 @@ def mean_and_error(
     if np.any(cube):
         unseen = np.maximum(2 * _large_total(sums), np.exp2(runaway_turns(sums)) * surprise)
         surprise = np.where(cube, np.minimum(unseen, MOST_POINTS), surprise)
+
     games = np.maximum(sums[..., GAMES], 1)
     mean = sums[..., TOTAL] / games
     spread = (

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bg.arena.loader import PlayerLoader
-from bg.arena.match import Match, borrowed, checked_games, checked_stake, run_matches
+from bg.arena.match import Match, borrowed, checked_games, run_matches, starting_stake
 from bg.arena.pairs import Pairing
 from bg.arena.results import MatchResult, lead_unit, most_lead
 from bg.arena.statistics import Estimate, Interval
@@ -67,8 +67,12 @@ class TournamentResult:
 
     def total(self, player: int, count: str) -> int:
         """One of the counts in a PlayerResult, added over the player's meetings."""
-        others = (other for other in range(len(self.entrants)) if other != player)
-        return sum(getattr(self.match(player, it).players[player > it], count) for it in others)
+        total = 0
+        for meeting, match in self.matches.items():
+            if player in meeting:
+                seat = meeting.index(player)
+                total += getattr(match.players[seat], count)
+        return total
 
     def match(self, player: int, opponent: int) -> MatchResult:
         return self.matches[min(player, opponent), max(player, opponent)]
@@ -119,26 +123,29 @@ def play_tournament(
     games = checked_games(games)
     seed = checked_seed(seed)
     rules = rules_named(rules)
-    stake = checked_stake(cube, to, rules)
+    stake = starting_stake(cube, to, rules)
     check_field(players)
+
     with PlayerLoader(module, features) as loader:
         field = [loader.open(player) for player in players]
         entrants = tuple(Entrant(str(player), _training(player)) for player in field)
         meetings = list(itertools.combinations(range(len(field)), 2))
+        opponents = [(field[a], field[b]) for a, b in meetings]
         seeds = (game_keys(seed, range(len(meetings))) & np.uint64(MAX_SEED)).tolist()
-        pairs = [(field[a], field[b]) for a, b in meetings]
-        judges = loader.judges(pairs, luck, judge)
-        matches = [
-            Match(Pairing(pair, match_seed, rules, network, stake), games, least_gain=gain)
-            for pair, match_seed, (network, gain) in zip(pairs, seeds, judges, strict=True)
-        ]
+        judges = loader.judges(opponents, luck, judge)
+
+        matches: dict[tuple[int, int], Match] = {}
+        for index, meeting in enumerate(meetings):
+            judging = judges[index]
+            pairing = Pairing(opponents[index], seeds[index], rules, judging.judge, stake)
+            matches[meeting] = Match(pairing, games, least_gain=judging.least_gain)
 
         def so_far() -> TournamentResult:
-            results = dict(zip(meetings, (match.result for match in matches), strict=True))
+            results = {meeting: match.result for meeting, match in matches.items()}
             return TournamentResult(entrants, results, seed, rules, bool(stake), results[0, 1].to)
 
         with borrowed(workers) as pool:
-            for _ in run_matches(matches, pool):
+            for _ in run_matches(list(matches.values()), pool):
                 if on_progress:
                     on_progress(so_far())
     return so_far()
@@ -158,11 +165,14 @@ def with_wildcards(names: Sequence[str]) -> list[str]:
     for name in names:
         base, plies = split_plies(name)
         path = user_path(base)
-        if not {"*", "?"} & set(base) or names_code(base) or os.path.lexists(path):
+        has_wildcard = "*" in base or "?" in base
+        if not has_wildcard or names_code(base) or os.path.lexists(path):
             expanded.append(name)
             continue
+
         pattern = str(path).replace("[", "[[]")  # a bracket is part of a name
-        if not (paths := sorted(glob.glob(pattern))):  # noqa: PTH207
+        paths = sorted(glob.glob(pattern))  # noqa: PTH207
+        if not paths:
             raise InputError(f"no file or folder matches {quoted(base, 200)}")
         expanded += [_at_depth(path, plies) for path in paths]
     return expanded
@@ -179,7 +189,9 @@ def with_snapshots(names: Sequence[str]) -> list[str]:
         if not run or not os.path.isdir(run.snapshots_path):  # noqa: PTH112
             expanded.append(name)
             continue
-        if not (files := run.snapshots()):
+
+        files = run.snapshots()
+        if not files:
             raise InputError(f"{run.snapshots_path} holds no snapshots")
         picks = np.linspace(0, len(files) - 1, min(len(files), MOST_SNAPSHOTS)).round()
         expanded += [_at_depth(files[int(pick)], plies) for pick in picks]
@@ -194,9 +206,11 @@ def _training(player: Player) -> Training | None:
     if not isinstance(player, NetworkPlayer):
         return None
     folder = Path(player.name).absolute().parent
-    games, seconds = (player.model.recipe.get(key) for key in ("games", "cpu_seconds"))
+    games = player.model.recipe.get("games")
     if not RunFolder.of_snapshots(folder) or not isinstance(games, int):
         return None
-    run = str(Path(player.name).parent.parent) + (f"@{player.plies}" if player.plies else "")
+
+    run = _at_depth(Path(player.name).parent.parent, player.plies or None)
+    seconds = player.model.recipe.get("cpu_seconds")
     known = isinstance(seconds, int | float) and math.isfinite(seconds)
     return Training(run, games, seconds if known else None)

@@ -40,6 +40,7 @@ class Choices(NamedTuple):
         count = len(self.afterstates)
         rule = f"scores must be numbers of shape ({count},), one for each afterstate"
         scores = _checked_vector(scores, count, "biuf", rule)
+
         starts = self.offsets[:-1]
         highest = np.maximum.reduceat(scores, starts)
         if np.isnan(highest).any():
@@ -72,7 +73,7 @@ class BatchEnv:
         if seed is not None:
             self.seed = checked_seed(seed)
             self._started = 0
-        return self._offer(self._new_games(self.games))
+        return self._choices(self._new_games(self.games))
 
     def step(self, plays: ArrayLike) -> tuple[Choices, NDArray[np.float32], NDArray[np.bool_]]:
         """Make one play in each game: a number from 0 to `counts - 1`.
@@ -83,34 +84,43 @@ class BatchEnv:
         """
         rows = self._rows(plays)
         # The caller has seen this memory, and torch writes even to an array that is read-only.
-        games = self._games.play(checked_boards(self._after.take(rows, axis=0)[..., :PUBLIC_SIDE]))
+        after = checked_boards(self._after.take(rows, axis=0)[..., :PUBLIC_SIDE])
+        games = self._games.play(after)
         rewards = games.points.astype(np.float32)
         ended = games.over
-        if len(finished := np.flatnonzero(ended)):
+
+        finished = np.flatnonzero(ended)
+        if len(finished):
             games = games.put(finished, self._new_games(len(finished)))
-        return self._offer(games), rewards, ended
+        return self._choices(games), rewards, ended
 
     def _new_games(self, count: int) -> GameBatch:
         numbers = np.arange(self._started, self._started + count)
         self._started += count
         return GameBatch.start(game_keys(self.seed, numbers), self.rules)
 
-    def _offer(self, games: GameBatch) -> Choices:
+    def _choices(self, games: GameBatch) -> Choices:
         self._games = games
         self._after, self._offsets = expand(games.boards, games.rolls, self.rules)
         afterstates = self._after[..., :PUBLIC_SIDE]  # a copy would take longer than making them
         afterstates.flags.writeable = False
-        boards = public_boards(games.boards)
-        seats = games.seat.copy()
-        return Choices(boards, games.rolls.copy(), seats, afterstates, self._offsets.copy())
+        return Choices(
+            boards=public_boards(games.boards),
+            dice=games.rolls.copy(),
+            seats=games.seat.copy(),
+            afterstates=afterstates,
+            offsets=self._offsets.copy(),
+        )
 
     def _rows(self, given: ArrayLike) -> Indices:
         if not self._started:
             raise GammonError("call reset() first")
         rule = f"plays must be whole numbers of shape ({self.games},)"
         plays = _checked_vector(given, self.games, "iu", rule)
+
         counts = np.diff(self._offsets)
-        if (illegal := (plays < 0) | (plays >= counts)).any():
+        illegal = (plays < 0) | (plays >= counts)
+        if illegal.any():
             row = illegal.argmax()
             raise IllegalPlayError(f"game {row} has plays 0 to {counts[row] - 1}, not {plays[row]}")
         return self._offsets[:-1] + plays.astype(np.int64)

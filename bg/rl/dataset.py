@@ -81,6 +81,7 @@ def write_dataset(
     path = checked_output(path, DATASET)
     if on_progress is not None and not callable(on_progress):
         raise InputError(f"on_progress must be a function, not {quoted(on_progress)}")
+
     with (
         stopping_on_signals(),
         PlayerLoader(module, features) as loader,
@@ -132,16 +133,18 @@ def _play(player: Player, rules: Rules, seed: int, numbers: range) -> tuple[Arra
     """Some games' turns, game after game. Every row is seen from the side that plays it."""
     started = time.perf_counter()
     plies = list(play_games((player, player), game_keys(seed, numbers), rules))
-    game = np.concatenate([ply.games for ply in plies])
-    order = game.argsort(kind="stable")
+    games_by_ply = np.concatenate([ply.games for ply in plies])
+    order = games_by_ply.argsort(kind="stable")
 
     def column(name: str) -> NDArray[Any]:
         return np.asarray(np.concatenate([getattr(ply, name) for ply in plies])[order])
 
-    game, lengths = game[order], np.bincount(game)
+    game = games_by_ply[order]
+    lengths = np.bincount(game)
     last = (lengths.cumsum() - 1)[game]  # the row of each game's winning play
     turns_left = last - np.arange(len(game))
     outcome = np.where(turns_left % 2 == 0, WIN, LOSE) + column("margins")[last] - 1
+
     boards = column("boards")
     arrays = {
         "boards": public_boards(boards),

@@ -71,7 +71,7 @@ class GymEnv(gymnasium.Env[Observation, Any]):
         super().reset(seed=None if seed is None else checked_seed(seed))
         self._game.reset(self.np_random, options)
         self._forfeited = False
-        return self._answered()
+        return self._after_the_opponent()
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """An action outside the mask forfeits the game, and `info["illegal_action"]` says why."""
@@ -83,10 +83,11 @@ class GymEnv(gymnasium.Env[Observation, Any]):
             # Gymnasium's own checks sample actions with no mask, so this cannot raise. It costs
             # the most that a game can, or a learner would forfeit to save a gammon.
             self._forfeited = True
-            observation, info = self._answered()
+            observation, info = self._after_the_opponent()
             loss = float(self._game.rules.points_for(BACKGAMMON))
             return observation, -loss, True, False, {**info, "illegal_action": str(error)}
-        observation, info = self._answered()
+
+        observation, info = self._after_the_opponent()
         return observation, self._game.reward(_LEARNER), self._game.state.is_over, False, info
 
     def render(self) -> Any:
@@ -96,7 +97,7 @@ class GymEnv(gymnasium.Env[Observation, Any]):
         if self._owns_opponent:
             self._opponent.close()
 
-    def _answered(self) -> tuple[Observation, dict[str, Any]]:
+    def _after_the_opponent(self) -> tuple[Observation, dict[str, Any]]:
         """What the learner sees once the opponent has taken its turn, if one was due."""
         if self._game.state.actor == 1 - _LEARNER:
             self._game.let_play(self._opponent)

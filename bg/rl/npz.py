@@ -26,9 +26,10 @@ class NpzSpool(contextlib.ExitStack):
     def append(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         for name, array in arrays.items():
             if name not in self._arrays:
-                file = self.enter_context(tempfile.TemporaryFile(dir=self._folder))  # noqa: SIM115
-                self._arrays[name] = file, array[:1].copy()
-            self._arrays[name][0].write(array.tobytes())
+                nameless = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
+                self._arrays[name] = (self.enter_context(nameless), array[:1].copy())
+            file, _ = self._arrays[name]
+            file.write(array.tobytes())
 
     def save(self, target: IO[bytes], rows: int, comment: str) -> None:
         """Write the first `rows` rows of every array."""

@@ -43,11 +43,11 @@ def dataset(
     with contextlib.redirect_stdout(sys.stderr), progress:  # what a user's bot prints
         write_dataset(
             player,
-            games,
-            out,
-            seed,
-            rules,
-            workers,
+            games=games,
+            path=out,
+            seed=seed,
+            rules=rules,
+            workers=workers,
             module=module,
             features=features,
             on_progress=progress.update,

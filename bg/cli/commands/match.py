@@ -74,9 +74,13 @@ def match(
         raise InputError("--margin belongs to --sprt: give both")
     if save and rules_named(rules) != STANDARD:
         raise InputError("--save needs the standard rules: a .mat file cannot hold others")
+
+    if sprt and margin is None:
+        margin = SPRT_MARGIN
     if games is None and not sprt:
         games = GAMES
     most = MAX_GAMES if games is None else games
+
     progress = ProgressBar(games, match_json if json else None, match_text, to)
     with progress, contextlib.redirect_stdout(sys.stderr), contextlib.ExitStack() as stack:
         loader = stack.enter_context(PlayerLoader(module, features, progress.postpone))
@@ -86,15 +90,16 @@ def match(
             from bg.arena.saver import Saver
 
             saver = stack.enter_context(Saver(save, most if to else 1, progress.postpone))
+
         play_match(
             *players,
-            most,
-            seed,
-            rules,
-            stack.enter_context(open_workers(workers, ray)),
-            luck,
+            games=most,
+            seed=seed,
+            rules=rules,
+            workers=stack.enter_context(open_workers(workers, ray)),
+            luck=luck,
             judge=judge,
-            sprt=SPRT_MARGIN if sprt and margin is None else margin,
+            sprt=margin,
             on_progress=lambda now: progress.update(now, lead_text(now)),
             on_game=saver.save if saver else None,
             cube=cube,

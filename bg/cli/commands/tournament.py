@@ -63,8 +63,10 @@ def tournament(
         from bg.arena.plot import save_plot
 
         plot = checked_output(plot, PLOT)
+
     names = with_snapshots(with_wildcards(players))
     check_field(names)
+
     total = games * math.comb(len(names), 2)
     progress = ProgressBar(total, tournament_json if json else None, tournament_text, to)
     try:
@@ -72,11 +74,11 @@ def tournament(
             loader = stack.enter_context(PlayerLoader(module, features, progress.postpone))
             play_tournament(
                 [loader.open(name) for name in names],
-                games,
-                seed,
-                rules,
-                stack.enter_context(open_workers(workers, ray)),
-                luck,
+                games=games,
+                seed=seed,
+                rules=rules,
+                workers=stack.enter_context(open_workers(workers, ray)),
+                luck=luck,
                 judge=judge,
                 on_progress=progress.update,
                 cube=cube,
