@@ -1,10 +1,11 @@
-"""What a program can see of Gammon, as plain data. Only public calls lead to it.
+"""What a program can see of Gammon, as plain data, to compare with what the release had.
 
-`record.py` stores this for a release, and the tests compare today's with it.
+`released.json` and `stored/` were made by commit 6bc78a5, and must not be remade. They hold only
+what the manual shows. A later release gets files of its own beside these.
 """
 
-import dataclasses
 import inspect
+import json
 import re
 from pathlib import Path
 
@@ -15,6 +16,7 @@ import bg.train
 from bg.cli import app
 
 FOLDER = Path(__file__).parent
+RELEASED = json.loads((FOLDER / "released.json").read_text("utf-8"))
 STORED = FOLDER / "stored"
 PRUNED_RUN = FOLDER.parent / "fixtures" / "run-v1"  # Muon, extended inputs and a pruner
 RUNS = {"muon": PRUNED_RUN, "adam": STORED / "adam", "sgd": STORED / "sgd"}
@@ -37,11 +39,8 @@ def json_arguments(name):
     return [word.format(**files) for word in JSON_COMMANDS[name].split()]
 
 
-def public_objects():
-    """The exported names, and a sample of each kind of value that they hand back."""
-    found = {f"bg.{name}": getattr(bg, name) for name in bg.__all__}
-    found |= {f"bg.train.{name}": getattr(bg.train, name) for name in bg.train.__all__}
-    games = []
+def samples():
+    """One of each kind of value that the public names hand back."""
     batches = []
 
     class Batched(bg.Player):
@@ -49,41 +48,16 @@ def public_objects():
             batches.append(turns)
             return bg.load_player("random").choose(turns)
 
-    result = bg.play_match(Batched(), "random", 2, 1, workers=1, on_game=games.append)
-    play = games[0].moves[0].play
-    return found | {
+    result = bg.play_match(Batched(), "random", 2, 1, workers=1)
+    play = bg.Position.start().legal_plays((3, 1))[0]
+    return {
+        "a batch of turns": batches[0],
+        "a play": play,
         "a result": result,
         "a result's player": result.players[0],
-        "a result's points": result.points,
-        "a game": games[0],
-        "a game's move": games[0].moves[0],
-        "a play": play,
-        "a step": play.steps[0],
-        "a batch of turns": batches[0],
         "a run": bg.train.Run(PRUNED_RUN),
+        "a step": play.steps[0],
     }
-
-
-def python_names():
-    """Each name's parameters, base classes if it is an error, or None."""
-    names = {}
-    for label, value in public_objects().items():
-        if inspect.isclass(value) and issubclass(value, Exception):
-            names[label] = {"bases": [base.__name__ for base in value.__mro__]}
-            continue
-        # A Position is built by its class methods, and a Player by a user's own class.
-        built = callable(value) and value not in (bg.Position, bg.Player)
-        names[label] = parameters(value) if built else None
-        if isinstance(value, tuple):
-            names[label] = {"fields": list(value._fields)}
-        if not inspect.isfunction(value):
-            fields = dataclasses.fields(value) if dataclasses.is_dataclass(value) else ()
-            for name in {*dir(value), *(field.name for field in fields)} - set(dir(tuple)):
-                if not name.startswith("_"):
-                    member = getattr(value, name, None)
-                    is_method = inspect.isfunction(member) or inspect.ismethod(member)
-                    names[f"{label}.{name}"] = parameters(member) if is_method else None
-    return names
 
 
 def parameters(function):
@@ -93,7 +67,7 @@ def parameters(function):
         return getattr(parameter.default, "name", repr(parameter.default))
 
     listed = inspect.signature(function).parameters.values()
-    return {"parameters": [f"{p.name} {p.kind.name} {default(p)}" for p in listed]}
+    return [f"{p.name} {p.kind.name} {default(p)}" for p in listed]
 
 
 def commands():
@@ -127,13 +101,12 @@ def json_keys(value, path=""):
 def answers(gammon, model):
     """Each play's chances and equity, as `hint` gives them."""
     keys = ("win", "win_gammon", "win_backgammon", "lose_gammon", "lose_backgammon", "equity")
-    return {
-        f"{position} {play['play']}": [round(play[key], 6) for key in keys]
-        for position, dice in TURNS
-        for play in gammon("hint", position, dice, "--network", f"{model}@0", "--top", 2, "--json")[
-            "plays"
-        ]
-    }
+    found = {}
+    for position, dice in TURNS:
+        hint = gammon("hint", position, dice, "--network", f"{model}@0", "--top", 2, "--json").json
+        for play in hint["plays"]:
+            found[f"{position} {play['play']}"] = [play[key] for key in keys]
+    return found
 
 
 def seeded_games(rules):
@@ -145,16 +118,6 @@ def seeded_games(rules):
         f" {len(game.moves)} {game.position.id} {game.winner} {game.points}"
         for game in games
     ]
-
-
-def settings(config):
-    """A config's values as a program reads them, by attribute."""
-
-    def values(table):
-        return {name: getattr(table, name) for name in type(table).model_fields}
-
-    tables = {"network": values(config.network), "monitor": values(config.monitor)}
-    return values(config) | tables | {"stages": [values(stage) for stage in config.stages]}
 
 
 def turns_shown(text):

@@ -1,23 +1,18 @@
 """A program written against the release keeps working. Additions pass; removals fail."""
 
+import functools
+
 import pytest
 
+import bg
 from tests.release import surface
-from tests.release.released import RELEASED
+from tests.release.surface import RELEASED
 
 
-def breaks(old, new):
-    """Why a use of `old` could fail with `new`."""
-    if old is None:
-        return None
-    if new is None:
-        return "it is another kind of thing"
-    if "bases" in old:
-        return None if set(old["bases"]) <= set(new["bases"]) else "it lost a base class"
-    if "fields" in old:
-        same = old["fields"] == new.get("fields", [])[: len(old["fields"])]
-        return None if same else "its fields moved"
-    was, now = ([text.split(" ", 2) for text in each["parameters"]] for each in (old, new))
+def breaks(old, function):
+    """Why a call that fitted the parameters `old` could fail now."""
+    was = [text.split(" ", 2) for text in old]
+    now = [text.split(" ", 2) for text in surface.parameters(function)]
     by_name = {name: (index, kind, default) for index, (name, kind, default) in enumerate(now)}
     for index, (name, kind, default) in enumerate(was):
         if name not in by_name:
@@ -45,16 +40,18 @@ def breaks(old, new):
 )
 def test_the_comparison_tells_an_addition_from_a_break(today, broken):
     old = surface.parameters(lambda a, b=1, *, c=2: 0)
-    assert bool(breaks(old, surface.parameters(today))) == broken
+    assert bool(breaks(old, today)) == broken
 
 
 def test_python_names_and_signatures():
-    today = surface.python_names()
-    faults = {
-        name: breaks(old, today[name]) if name in today else "it is gone"
-        for name, old in RELEASED["python"].items()
-    }
-    assert {name: fault for name, fault in faults.items() if fault} == {}
+    owners = surface.samples() | {"bg": bg}
+    for name, old in RELEASED["python"].items():
+        owner, *path = name.split(".")
+        today = functools.reduce(getattr, path, owners[owner])
+        if old and "bases" in old:
+            assert set(old["bases"]) <= {base.__name__ for base in today.__mro__}, name
+        elif old:
+            assert breaks(old["parameters"], today) is None, name
 
 
 @pytest.mark.parametrize("name", RELEASED["commands"])

@@ -8,13 +8,12 @@ import pytest
 
 from bg.train import Run, resume, train
 from tests.release import surface
-from tests.release.released import RELEASED
-from tests.release.surface import RUNS, STORED
+from tests.release.surface import RELEASED, RUNS, STORED
 
 
 @pytest.mark.parametrize("name", RUNS)
 def test_a_model_gives_the_same_answers(name, gammon):
-    today = surface.answers(lambda *args: gammon(*args).json, RUNS[name] / "model.safetensors")
+    today = surface.answers(gammon, RUNS[name] / "model.safetensors")
     for play, chances in RELEASED["answers"][name].items():
         assert today[play] == pytest.approx(chances, abs=2e-5), play
 
