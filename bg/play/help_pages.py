@@ -7,7 +7,8 @@ from bg.engine.dice import ALL_ROLLS, ROLL_WAYS
 from bg.engine.position import Position
 from bg.engine.rules import STANDARD
 from bg.engine.shots import shots
-from bg.play import coach, wording
+from bg.play import wording
+from bg.play.coach import COACH
 
 # A page is ASCII in lines of up to 72 characters. A line that starts at the margin is a heading.
 RULES = """\
@@ -125,13 +126,19 @@ def shots_from(distance: int) -> int:
 def entries_against(closed: int) -> int:
     """Rolls out of 36 that enter a checker against that many home points."""
     position = _position({BAR: 1}, {13: 1} | dict.fromkeys(range(1, closed + 1), 2))
-    plays = (position.legal_plays((high, low))[0] for high, low in ALL_ROLLS.tolist())
-    return int(ROLL_WAYS[[not play.after.waiting[BAR] for play in plays]].sum())
+    entering = 0
+    for (high, low), ways in zip(ALL_ROLLS.tolist(), ROLL_WAYS.tolist(), strict=True):
+        after = position.legal_plays((high, low))[0].after
+        if not after.waiting[BAR]:
+            entering += ways
+    return entering
 
 
 def _position(on_roll: dict[int, int], waiting: dict[int, int]) -> Position:
-    sides = ([side.get(point, 0) for point in range(1, BAR + 1)] for side in (on_roll, waiting))
-    return Position.from_checkers(*sides)
+    points = range(1, BAR + 1)
+    return Position.from_checkers(
+        [on_roll.get(point, 0) for point in points], [waiting.get(point, 0) for point in points]
+    )
 
 
 def _table(title: str, cases: range, count: Callable[[int], int]) -> str:
@@ -162,7 +169,7 @@ Entering from the bar
 def openings() -> str:
     lines = ["Settled openings, as the network plays them", f"  Roll  {'Play':20}Wins  Gammons"]
     for dice in SETTLED_ROLLS:
-        best = coach.hints(Position.start(), dice, STANDARD)[0]
+        best = COACH.hints(Position.start(), dice, STANDARD)[0]
         lines.append(f"  {wording.roll(dice):6}{best.play!s:20}{best.win:4.0%}{best.gammon:9.0%}")
     advice = """
   With most other rolls several plays are close: split the back

@@ -7,13 +7,18 @@ from pathlib import Path
 from bg.engine.batch import check_cube_rules
 from bg.engine.dice import MAX_SEED, checked_seed
 from bg.engine.position import read_position, read_stake
-from bg.engine.rules import rules_named
+from bg.engine.rules import STANDARD, rules_named
 from bg.engine.stake import MAX_CUBE, Stake, checked_length
 from bg.errors import GammonError, InputError, quoted
 from bg.play import opponents, profiles, saves, storage
 from bg.play.opponents import NO_PLUGINS, NetworkCode
-from bg.play.saves import COLOURS, GameSetup, SavedGame, Slot, Start
+from bg.play.saves import COLOURS, GameSetup, SavedGame, SaveFile, Start
 from bg.play.session import Session
+
+# A menu offers these beside the rule sets.
+CUBE = "cube"
+MATCH = "match"
+USUAL_LENGTH = 5
 
 
 def checked_setup(
@@ -48,16 +53,40 @@ def checked_setup(
     if seed is not None:
         chosen["seed"] = checked_seed(seed)
     if cube or to is not None:
-        check_cube_rules(rules_named(rules or "standard"))
-        chosen |= {"cube": True, "to": None if to is None else checked_length(to)}
+        check_cube_rules(rules_named(rules or STANDARD.name))
+        chosen["cube"] = True
+        chosen["to"] = None if to is None else checked_length(to)
     if start is not None:
-        chosen["start"] = begin = _start(start, "cube" in chosen, to)
+        begin = _start(start, "cube" in chosen, to)
+        chosen["start"] = begin
         if begin.stake:
             chosen["to"] = begin.stake.length or None
     return GameSetup.model_validate(chosen)
 
 
-def read_length(text: str) -> int:
+def menu_rules(setup: GameSetup) -> str:
+    """What stands for this game among a menu's rules."""
+    if setup.to:
+        return MATCH
+    return CUBE if setup.cube else setup.rules
+
+
+def menu_setup(
+    profile: str, opponent: str, guest: str | None, colour: str, rules: str, length: str
+) -> GameSetup:
+    """From the answers to a menu. The `length` counts only for a match."""
+    if rules not in (CUBE, MATCH):
+        return checked_setup(profile, opponent, guest, colour, rules)
+    to = _read_length(length) if rules == MATCH else None
+    return checked_setup(profile, opponent, guest, colour, STANDARD.name, cube=True, to=to)
+
+
+def needs_easier_opponent(setup: GameSetup) -> bool:
+    """Whether a newcomer has the default opponent, without having asked for it."""
+    return "opponent" not in setup.model_fields_set and profiles.is_newcomer(setup.profile)
+
+
+def _read_length(text: str) -> int:
     """The points in a match, as typed."""
     return checked_length(int(text) if re.fullmatch(r"[0-9]{1,9}", text) else text)  # type: ignore[arg-type]
 
@@ -67,14 +96,17 @@ def _start(text: str, cube: bool, to: int | None) -> Start:
     position, dice = read_position(text)
     if position.is_over:
         raise InputError(f"the game is over in position {position.id}")
-    stake = (read_stake(text) or Stake()) if cube else None
-    if stake and (stake.jacoby or stake.beavers or stake.is_limited):
+    if not cube:
+        return Start.at(position, dice, None)
+
+    stake = read_stake(text) or Stake()
+    if stake.jacoby or stake.beavers or stake.is_limited:
         storage.notices.warning(
             "This game leaves out the ID's rules: it has a cube up to %s, and no Jacoby rule or"
             " beavers. gammon hint follows them.",
             f"{MAX_CUBE:,}",
         )
-    if stake and to is not None and stake.length != to:
+    if to is not None and stake.length != to:
         if stake.length:
             raise InputError(f"that ID is from a match to {stake.length}, not to {to}")
         stake = replace(stake, length=to, score=(0, 0), jacoby=False, beavers=False)
@@ -85,14 +117,15 @@ def resume_or_start(setup: GameSetup, plugins: NetworkCode = NO_PLUGINS) -> Sess
     """Go on with the latest unfinished game that fits everything the user chose."""
     typed = setup.opponent if "opponent" in setup.model_fields_set else None
     for path, saved in saves.unfinished():
-        if all(getattr(saved.setup, key) == getattr(setup, key) for key in setup.model_fields_set):
-            try:
-                if session := resume(path, typed, plugins):
-                    return session
-            except GammonError as error:
-                if typed:  # a new game would fail in the same way
-                    raise
-                storage.notices.warning("Skipping a saved game: %s.", error)
+        if any(getattr(saved.setup, key) != getattr(setup, key) for key in setup.model_fields_set):
+            continue
+        try:
+            if session := resume(path, typed, plugins):
+                return session
+        except GammonError as error:
+            if typed:  # a new game would fail in the same way
+                raise
+            storage.notices.warning("Skipping a saved game: %s.", error)
     return start(setup, plugins)
 
 
@@ -118,23 +151,26 @@ def restart(old: Session) -> Session:
 
 def resume(path: Path, typed_opponent: str | None, plugins: NetworkCode) -> Session | None:
     """None if the game is open elsewhere, gone or damaged."""
-    if not (claimed := saves.claim(path)):
+    claimed = saves.claim(path)
+    if claimed is None:
         return None
-    slot, saved = claimed
+    file, saved = claimed
     try:
-        session = Session(saved, slot)
+        session = Session(saved, file)
     except ValueError:
         storage.set_aside(path)
-        slot.release()
+        file.release()
         return None
+
     opponent = saved.setup.opponent
     try:
         if opponent != typed_opponent and not opponents.loads_unasked(opponent):
             raise InputError(f"to go on against {opponent}, give that name to gammon play")
         session.bot = opponents.load_opponent(opponent, opponent == typed_opponent, plugins)
     except GammonError:
-        slot.release()
+        file.release()
         raise
+
     session.resumed = True
     session.save()  # counts a game that was killed between its last move and its result
     return session
@@ -154,6 +190,6 @@ def _deal(setup: GameSetup, number: int) -> Session:
             saved.replayed = not profiles.first_deal(*saved.stream)
         except storage.StorageError:  # there is no telling; saving will say what is wrong
             saved.replayed = True
-    session = Session(saved, Slot.create(saved))
+    session = Session(saved, SaveFile.create(saved))
     session.save()
     return session

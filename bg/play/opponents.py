@@ -24,23 +24,23 @@ class NetworkCode(NamedTuple):
 NO_PLUGINS = NetworkCode()
 
 
-class Offer(NamedTuple):
+class Opponent(NamedTuple):
     description: str
     strength: str = ""  # from `easy` up, the grade of its PR
     points: int = 0  # ranking points for a win
 
 
 MENU = {
-    "random": Offer("any legal play", "hopeless"),
-    "greedy": Offer("one die at a time", "very weak"),
-    "easy": Offer("for a first win", "beginner", 10),
-    "normal": Offer("sound and steady", "intermediate", 30),
-    "expert": Offer("weighs your replies", "advanced", 100),
-    "net": Offer("the trained network", "world class", 300),
-    "net@1": Offer("looks one roll ahead", "world class", 300),
-    "net@2": Offer("looks two rolls ahead", "world class", 300),
-    "gnubg": Offer("GNU Backgammon", "world class"),
-    HUMAN: Offer("a second person"),
+    "random": Opponent("any legal play", "hopeless"),
+    "greedy": Opponent("one die at a time", "very weak"),
+    "easy": Opponent("for a first win", "beginner", 10),
+    "normal": Opponent("sound and steady", "intermediate", 30),
+    "expert": Opponent("weighs your replies", "advanced", 100),
+    "net": Opponent("the trained network", "world class", 300),
+    "net@1": Opponent("looks one roll ahead", "world class", 300),
+    "net@2": Opponent("looks two rolls ahead", "world class", 300),
+    "gnubg": Opponent("GNU Backgammon", "world class"),
+    HUMAN: Opponent("a second person"),
 }
 _OURS = {*MENU, *BUILT_IN}
 
@@ -52,11 +52,15 @@ def ranking_points(name: str) -> int:
 def lasting_name(name: str) -> str:
     """One spelling for each opponent, which means the same from any folder."""
     name = name.strip()
-    base, plies = split_plies(name.lower() if _base(name.lower()) in _OURS else name)
-    if base in _OURS:
-        plies = None if (base, plies) == ("net", 0) else plies
-    elif base and os.path.exists(path := user_path(base)):  # noqa: PTH110 (never raise)
-        base = os.path.abspath(path)  # noqa: PTH100 (unlike resolve, it keeps a link's name)
+    if _base(name.lower()) in _OURS:
+        name = name.lower()
+    base, plies = split_plies(name)
+    if (base, plies) == ("net", 0):
+        return base
+    if base and base not in _OURS:
+        path = user_path(base)
+        if os.path.exists(path):  # noqa: PTH110 (never raise)
+            base = os.path.abspath(path)  # noqa: PTH100 (unlike resolve, it keeps a link's name)
     return base if plies is None else f"{base}@{plies}"
 
 

@@ -105,7 +105,8 @@ def standings() -> list[Standing]:
 
 def leaderboard_text() -> str:
     """Profiles with equal points share a rank."""
-    if not (table := standings()):
+    table = standings()
+    if not table:
         return "No games have been finished yet. Start one with: gammon play"
     width = max(cell_len(name) for name in ("Name", *(row.name for row in table)))
     lines = [f"Rank  {'Name':{width}}  Points  Won  Lost  Record by opponent"]

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from filelock import BaseFileLock
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, PlainSerializer, PlainValidator
 
 from bg.engine.dice import Dice
 from bg.engine.position import Position
 from bg.engine.stake import MONEY, Stake, checked_length
+from bg.engine.step import Action
 from bg.play import opponents, storage
 from bg.play.profiles import Name, OpponentName, Seed
 from bg.play.storage import MAX_NUMBER, Count
@@ -20,10 +21,23 @@ Colour = Literal["white", "black"]
 COLOURS: tuple[Colour, Colour] = ("white", "black")
 RulesName = Literal["standard", "casual"]
 Die = Annotated[int, Field(ge=1, le=6)]
-CubeWord = Literal["double", "take", "pass"]
 Kind = Annotated[str, Field(pattern=r"^[a-z -]{1,20}$")]  # of position
 Equity = Annotated[float, Field(ge=0, le=MAX_NUMBER, allow_inf_nan=False)]
 MAX_TURNS = 10_000
+CUBE_ACTIONS = (Action.DOUBLE, Action.TAKE, Action.PASS)  # a person's game has no beavers
+
+
+def _cube_action(stored: object) -> Action:
+    for action in CUBE_ACTIONS:
+        if stored is action or stored == action.word:
+            return action
+    raise ValueError("not a cube action")
+
+
+# A file holds its word.
+SavedCubeAction = Annotated[
+    Action, PlainValidator(_cube_action), PlainSerializer(lambda action: action.word, str)
+]
 
 
 class SavedStake(storage.Record):
@@ -45,8 +59,15 @@ class Start(storage.Record):
 
     @classmethod
     def at(cls, position: Position, dice: Dice | None, stake: Stake | None) -> Self:
-        keys = SavedStake.model_fields
-        saved = SavedStake(**{key: getattr(stake, key) for key in keys}) if stake else None
+        saved = None
+        if stake:
+            saved = SavedStake(
+                cube=stake.cube,
+                owner=stake.owner,
+                length=stake.length,
+                score=stake.score,
+                crawford=stake.crawford,
+            )
         return cls(position=position.id, dice=dice, stake=saved)
 
 
@@ -77,16 +98,18 @@ class GameSetup(storage.Record):
     @property
     def stake(self) -> Stake | None:
         """The cube and score of the first game."""
-        if self.start and (at := self.start.stake):
-            return Stake(at.cube, at.owner, self.to or MONEY, at.score, at.crawford)
-        return Stake(length=self.to or MONEY) if self.cube or self.to else None
+        length = self.to or MONEY
+        if self.start and self.start.stake:
+            saved = self.start.stake
+            return Stake(saved.cube, saved.owner, length, saved.score, saved.crawford)
+        return Stake(length=length) if self.cube or self.to else None
 
 
 class SavedTurn(storage.Record):
     dice: tuple[int, int] | None = None  # None until they are rolled
     # Each move is what one undo takes back. Each of its steps is (source point, die).
     moves: list[list[tuple[int, int]]] = Field(default_factory=list)
-    cube: CubeWord | None = None  # a double that awaits its answer, or the answer
+    cube: SavedCubeAction | None = None  # a double that awaits its answer, or the answer
     resigned: int = Field(default=0, ge=0, le=3)  # the margin that the seat on roll gave up
     aided: bool = False  # hinted, tried again or played automatically, so it is left out of PR
 
@@ -102,8 +125,12 @@ class Mistake(storage.Record):
     loss: Equity
     solved: Count = 0  # how often the quiz has had the right answer
 
+    @property
+    def answers_a_double(self) -> bool:
+        return self.choice in (Action.TAKE.word, Action.PASS.word)
 
-Turns = Annotated[list[SavedTurn], Field(max_length=MAX_TURNS)]
+
+SavedTurns = Annotated[list[SavedTurn], Field(max_length=MAX_TURNS)]
 
 
 class SavedGame(storage.Document):
@@ -113,12 +140,12 @@ class SavedGame(storage.Document):
     stream: tuple[Seed, Seed]  # the seed and game number that all the dice follow from
     hinted: bool = False  # or a play was tried again
     replayed: bool = False  # these dice had been dealt before
-    earlier: list[Turns] = Field(default_factory=list)  # the finished games of a match
-    turns: Turns = Field(default_factory=list)  # of the present game; the last is open
+    earlier: list[SavedTurns] = Field(default_factory=list)  # the finished games of a match
+    turns: SavedTurns = Field(default_factory=list)  # of the present game; the last is open
     retried: list[Mistake] = Field(default_factory=list)  # first tries that were taken back
 
 
-class Slot:
+class SaveFile:
     """One game's file. Failing to save never stops the game, but the user is told."""
 
     def __init__(self, path: Path, lock: BaseFileLock | None = None) -> None:
@@ -154,18 +181,18 @@ class Slot:
             self.path.with_suffix(".lock").unlink()
 
 
-def claim(path: Path) -> tuple[Slot, SavedGame] | None:
+def claim(path: Path) -> tuple[SaveFile, SavedGame] | None:
     """Open a saved game, unless it is open elsewhere, gone or unusable."""
-    slot = None
+    file = None
     try:
         if lock := storage.take_lock(path):
-            slot = Slot(path, lock)
+            file = SaveFile(path, lock)
             if game := storage.read(path, SavedGame):
-                return slot, game
+                return file, game
     except storage.StorageError as error:
         storage.notices.warning("Skipping a saved game: %s.", error)
-    if slot:
-        slot.release()
+    if file:
+        file.release()
     return None
 
 
@@ -176,8 +203,8 @@ def unfinished() -> Iterator[tuple[Path, SavedGame]]:
         paths = list(_folder().glob("*.json"))
     for path in sorted(paths, key=_last_change, reverse=True):
         if claimed := claim(path):
-            slot, game = claimed
-            slot.release()
+            file, game = claimed
+            file.release()
             yield path, game
 
 

@@ -6,7 +6,7 @@ It knows nothing of the screen. Every change is saved before it is shown.
 import threading
 from typing import NamedTuple
 
-from bg.analysis.decisions import Judged
+from bg.analysis.decisions import ANSWERS, Judged
 from bg.engine.board import in_contact
 from bg.engine.notation import Hop, follow_hops, read_hops
 from bg.engine.position import Play, Position
@@ -15,9 +15,11 @@ from bg.engine.stake import Stake
 from bg.engine.step import Action, Phase
 from bg.engine.turn import Turn
 from bg.errors import IllegalPlayError
-from bg.play import coach, opponents, profiles, steps, storage
-from bg.play.course import ANSWERS, CUBE_WORDS, NO_DOUBLE, YOU, Course
-from bg.play.saves import SavedGame, Slot
+from bg.play import opponents, profiles, steps, storage
+from bg.play.coach import COACH
+from bg.play.played_match import YOU, PlayedMatch
+from bg.play.profiles import ProfileResult
+from bg.play.saves import CUBE_ACTIONS, SavedGame, SaveFile
 from bg.play.settings import PlaySettings
 from bg.play.study import history, reports
 from bg.players.base import Player
@@ -31,25 +33,20 @@ class Attempt(NamedTuple):
     turn: int
     position: Position  # with the mover or the doubler on roll
     stake: Stake | None  # as that side sees it
-    choice: Play | str
+    choice: Play | Action
 
     def judged(self) -> Judged:
         if isinstance(self.choice, Play):
-            return coach.judge_play(self.choice, self.stake)
+            return COACH.judge_play(self.choice, self.stake)
         assert self.stake is not None
-        return coach.judge_cube(self.position, self.stake, self.choice)
-
-    def remark(self) -> tuple[Judged, str] | None:
-        """The tutor's verdict and its words, if the choice was costly."""
-        judged = self.judged()
-        return (judged, coach.explain(judged)) if judged.costly else None
+        return COACH.judge_cube(self.position, self.stake, self.choice)
 
 
-class Session(Course):
-    def __init__(self, saved: SavedGame, slot: Slot | None) -> None:
-        """With no slot it is an exercise, which is neither saved nor counted."""
+class Session(PlayedMatch):
+    def __init__(self, saved: SavedGame, file: SaveFile | None) -> None:
+        """With no file it is an exercise, which is neither saved nor counted."""
         super().__init__(saved)
-        self._slot = slot
+        self._file = file
         self.bot: Player | None = None
         self.thinking = threading.Lock()  # a bot need not cope with two turns at once
         self.settings = PlaySettings()  # a view puts the user's own here
@@ -61,7 +58,7 @@ class Session(Course):
 
     @property
     def is_saved(self) -> bool:
-        return self._slot is not None and not self._slot.failed
+        return self._file is not None and not self._file.failed
 
     @property
     def people(self) -> tuple[int, ...]:
@@ -90,7 +87,7 @@ class Session(Course):
         if self.is_over or self.actor not in self.people:
             return False
         if self.phase == Phase.ROLL:
-            return self.state.may_double or (self.settings.roll_yourself and not self._is_race)
+            return self.may_double or (self.settings.roll_yourself and not self._is_race)
         if self.phase == Phase.PLAY and not self.turn.steps:
             forced = self.settings.play_forced and len(self.turn.results) == 1
             return not (self.must_pass or forced or self._is_race)
@@ -104,8 +101,8 @@ class Session(Course):
     @property
     def prize(self) -> int:
         """The ranking points that winning would earn."""
-        spoilt = self.saved.hinted or self.saved.replayed or self.setup.start
-        return 0 if spoilt else opponents.ranking_points(self.setup.opponent)
+        unranked = self.saved.hinted or self.saved.replayed or self.setup.start
+        return 0 if unranked else opponents.ranking_points(self.setup.opponent)
 
     # What a person does
 
@@ -121,7 +118,8 @@ class Session(Course):
         """
         turn = self.in_play()
         assert self.dice is not None
-        if hops := read_hops(text, self.dice):
+        hops = read_hops(text, self.dice)
+        if hops:
             turn = follow_hops(turn, hops, whole=False)
             self._advance(turn, confirmed=not (patient and turn.legal_steps()))
         else:
@@ -133,20 +131,28 @@ class Session(Course):
         Unless `confirmed`, a play can still be undone.
         """
         if isinstance(choice, Play):
-            self.in_play()
-            chosen = self.awaits_person
-            if not chosen and self.seat in self.people and len(self.turn.results) > 1:
-                self.saved.turns[-1].aided = True
-            self._take_back(len(self._history) - 1)
-            self._advance(steps.after(self.turn, steps.pairs(choice.steps)), confirmed, chosen)
-            return
-        if choice in MARGIN_NAMES:  # a resignation, which is not saved until it is accepted
+            self._make_play(choice, confirmed)
+        else:
+            self._make_action(choice)
+
+    def _make_play(self, play: Play, confirmed: bool) -> None:
+        self.in_play()
+        chosen = self.awaits_person
+        if not chosen and self.seat in self.people and len(self.turn.results) > 1:
+            self.saved.turns[-1].aided = True
+        self._take_back(len(self._history) - 1)
+        self._advance(steps.after(self.turn, steps.pairs(play.steps)), confirmed, chosen)
+
+    def _make_action(self, action: Action) -> None:
+        if action in MARGIN_NAMES:  # a resignation, which is not saved until it is accepted
             self.check_resignation()
-        declined = choice == Action.ROLL and self.state.may_double
-        word = NO_DOUBLE if declined else CUBE_WORDS.get(choice)
-        attempt = self._attempt(word) if word and self.awaits_person else self.attempt
-        self._act(choice)
-        self.attempt = attempt
+
+        attempt = self.attempt
+        holds_cube = action == Action.NO_DOUBLE and self.may_double
+        if self.awaits_person and (holds_cube or action in CUBE_ACTIONS):
+            attempt = self._attempt(action)
+        self._act(action)
+        self.attempt = attempt  # only now, since the action may be refused
         self._settle()
 
     def check_resignation(self) -> None:
@@ -169,22 +175,27 @@ class Session(Course):
 
     def note_hint(self) -> None:
         """Call this before showing a hint."""
-        self.saved.hinted = self.saved.turns[-1].aided = True
+        self.saved.hinted = True
+        self.saved.turns[-1].aided = True
         self.save()
+
+    def check_second_try(self) -> None:
+        if self.is_over:
+            raise IllegalPlayError("the game is over, and its result stands")
 
     def try_again(self, attempt: Attempt, judged: Judged) -> None:
         """Go back to before a choice. Like a hint, this costs the ranking points."""
-        if self.is_over:
-            raise IllegalPlayError("the game is over, and its result stands")
+        self.check_second_try()
         del self.saved.turns[attempt.turn + 1 :]
         turn = self.saved.turns[-1]
         if not turn.aided:  # the first try is the one that counts, and goes in the quiz
             mistake = reports.mistake(judged, attempt.seat, len(self.saved.earlier))
             self.saved.retried.append(mistake)
+
         turn.moves = []
-        if isinstance(attempt.choice, str):
+        if isinstance(attempt.choice, Action):
             turn.dice = None
-            turn.cube = "double" if attempt.choice in ANSWERS else None
+            turn.cube = Action.DOUBLE if attempt.choice in ANSWERS else None
         self.attempt = None
         self._replay()
         self.note_hint()
@@ -196,7 +207,7 @@ class Session(Course):
         self.resumed = False
         self.save()
 
-    def _attempt(self, choice: Play | str) -> Attempt:
+    def _attempt(self, choice: Play | Action) -> Attempt:
         return Attempt(self.actor, self.state.turn, self.position, self.stake, choice)
 
     def _advance(self, turn: Turn, confirmed: bool, chosen: bool = True) -> None:
@@ -207,7 +218,7 @@ class Session(Course):
             self.save()
 
     def _finish_turn(self, chosen: bool) -> None:
-        attempt = self._attempt("")
+        attempt = self._attempt(Action.PLAY)  # the play itself is known once the turn has ended
         self._end_turn()
         if chosen:
             self.attempt = attempt._replace(choice=self.game.moves[-1].play)
@@ -217,7 +228,7 @@ class Session(Course):
 
     def _settle(self) -> None:
         """Roll, unless somebody has to decide to."""
-        if self.phase == Phase.ROLL and not (self.state.may_double or self.awaits_person):
+        if self.phase == Phase.ROLL and not (self.may_double or self.awaits_person):
             self._act(Action.ROLL)
         self.save()
 
@@ -226,18 +237,21 @@ class Session(Course):
 
         It changes nothing, so it can run in another thread.
         """
+        # These are read at once, since a second try can change the game while this runs.
         position = self.position
         dice = self.dice
         stake = self.stake
         state = self.state
         keys = state.batch.player_keys
+
         if self.phase == Phase.ROLL and not state.may_double:
             return Action.ROLL
         if state.phase == Phase.PLAY and dice and (self.must_pass or self.seat in self.people):
             plays = position.legal_plays(dice, self.rules)
             if len(plays) == 1:
                 return plays[0]
-            return coach.hints(position, dice, self.rules, stake)[0].play
+            return COACH.hints(position, dice, self.rules, stake)[0].play
+
         assert self.bot is not None
         with self.thinking:
             if state.phase == Phase.RESIGNED:
@@ -250,7 +264,7 @@ class Session(Course):
             offer = Offers.one(position, stake, keys)
             if state.phase == Phase.DOUBLED:
                 return Action.TAKE if self.bot.choose_takes(offer)[0] else Action.PASS
-            return Action.DOUBLE if self.bot.choose_doubles(offer)[0] else Action.ROLL
+            return Action.DOUBLE if self.bot.choose_doubles(offer)[0] else Action.NO_DOUBLE
 
     def stages(self, play: Play) -> list[Turn]:
         """The turn after each step of a play, to show them one at a time."""
@@ -261,44 +275,46 @@ class Session(Course):
 
     def save(self) -> None:
         """A finished game's file goes only once its result is safe, so a kill loses neither."""
-        if self._slot is None:
+        if self._file is None:
             return
-        self._slot.save(self.saved)
+        self._file.save(self.saved)
         if not self.is_over:
             return
+
         try:
             history.keep(self)
         except storage.StorageError as error:
             storage.notices.warning("This game cannot be kept for replay: %s.", error)
-        if self.is_finished:
-            try:
-                if not self.setup.start:
-                    self.counted = profiles.record(self.saved.id, self._results())
-            except storage.StorageError as error:
-                storage.notices.warning("The result is not on the record yet: %s.", error)
-            else:
-                self._slot.discard()
+        if not self.is_finished:
+            return
+
+        try:
+            if not self.setup.start:
+                self.counted = profiles.record(self.saved.id, self._results())
+        except storage.StorageError as error:
+            storage.notices.warning("The result is not on the record yet: %s.", error)
+        else:
+            self._file.discard()
 
     def discard(self) -> None:
         """Forget an unfinished game or match. It counts for nothing."""
-        if self._slot:
+        if self._file:
             if not self.is_finished:
-                self._slot.discard()
-            self._slot.release()
+                self._file.discard()
+            self._file.release()
 
     def close(self) -> None:
-        if self._slot:
-            self._slot.release()
+        if self._file:
+            self._file.release()
         if self.bot:
             self.bot.close()
 
-    def _results(self) -> dict[str, profiles.ProfileResult]:
+    def _results(self) -> dict[str, ProfileResult]:
         won = self.game.winner == YOU
         opponent = self.setup.opponent
         results = {}
         if self.setup.guest:
-            results[self.setup.guest] = profiles.ProfileResult(
-                opponent=opponent, won=not won, points=0
-            )
-        yours = profiles.ProfileResult(opponent=opponent, won=won, points=self.prize if won else 0)
-        return results | {self.setup.profile: yours}
+            results[self.setup.guest] = ProfileResult(opponent=opponent, won=not won, points=0)
+        points = self.prize if won else 0
+        results[self.setup.profile] = ProfileResult(opponent=opponent, won=won, points=points)
+        return results

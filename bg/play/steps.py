@@ -7,8 +7,8 @@ from bg.engine.position import Position
 from bg.engine.turn import Step, Turn, point_name
 from bg.errors import IllegalPlayError
 
-_POINTS = {name(point): point for point in range(BAR + 1) for name in (str, point_name)}
-_POINTS |= {"b": BAR, "o": OFF}
+_POINTS = {str(point): point for point in range(BAR + 1)}
+_POINTS |= {"bar": BAR, "b": BAR, "off": OFF, "o": OFF}
 
 
 def unrolled(position: Position) -> Turn:
@@ -29,7 +29,8 @@ def landings(turn: Turn, source: int) -> set[int]:
 def _landings(turn: Turn, source: int) -> Iterator[int]:
     for following in turn.any_steps([source]):
         if following.can_complete():
-            yield (target := following.steps[-1].target)
+            target = following.steps[-1].target
+            yield target
             yield from _landings(following, target)
 
 

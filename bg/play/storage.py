@@ -46,7 +46,7 @@ class _Versioned(Record, extra="ignore"):
     version: Count
 
 
-Kind = TypeVar("Kind", bound=Document)
+Stored = TypeVar("Stored", bound=Document)
 
 
 def data_folder() -> Path:
@@ -55,7 +55,7 @@ def data_folder() -> Path:
     return platformdirs.user_data_path("gammon", appauthor=False)
 
 
-def read(path: Path, kind: type[Kind]) -> Kind | None:
+def read(path: Path, kind: type[Stored]) -> Stored | None:
     """None if the file is missing, or was damaged and has now been set aside."""
     with _naming_faults("read", path):
         if not path.exists():
@@ -101,7 +101,7 @@ def take_lock(path: Path, wait: float = 0) -> BaseFileLock | None:
     return lock
 
 
-def load(path: Path, kind: type[Kind]) -> Kind:
+def load(path: Path, kind: type[Stored]) -> Stored:
     """A file that all open games share, or an empty one. Even a read-only folder can be read."""
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises if a folder is unreadable)
         return kind()
@@ -111,7 +111,7 @@ def load(path: Path, kind: type[Kind]) -> Kind:
 
 
 @contextlib.contextmanager
-def editing(path: Path, kind: type[Kind]) -> Iterator[Kind]:
+def editing(path: Path, kind: type[Stored]) -> Iterator[Stored]:
     """Change a shared file without losing what another game has written."""
     with locked(path):
         document = read(path, kind) or kind()
@@ -122,7 +122,8 @@ def editing(path: Path, kind: type[Kind]) -> Iterator[Kind]:
 @contextlib.contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Keep other games from a file, or from a whole folder."""
-    if (lock := take_lock(path, _LOCK_WAIT)) is None:
+    lock = take_lock(path, _LOCK_WAIT)
+    if lock is None:
         raise StorageError(f"another program keeps {path} locked")
     try:
         yield

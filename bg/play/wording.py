@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from bg.analysis.decisions import Judged
 from bg.analysis.rating import severity
 from bg.analysis.review.game import WORST_PLAYS
 from bg.engine.board import BAR
@@ -13,26 +14,29 @@ from bg.engine.dice import Dice
 from bg.engine.game import CubeMove, Game
 from bg.engine.ids.any_id import whole_id
 from bg.engine.position import Play, Position
-from bg.engine.rules import MARGIN_NAMES, STANDARD
+from bg.engine.rules import STANDARD
 from bg.engine.stake import Stake
 from bg.engine.step import Action, Ending
 from bg.engine.turn import Turn, point_name
 from bg.errors import plural
-from bg.play import coach, opponents
-from bg.play.course import OPPONENT, YOU
-from bg.play.saves import GameSetup, SavedGame
+from bg.play import opponents
+from bg.play.coach import COACH
+from bg.play.played_match import OPPONENT, YOU
+from bg.play.saves import CUBE_ACTIONS, GameSetup, SavedGame
 from bg.play.session import Session
 from bg.play.study import history, progress, reports
 
 MARKS = {"white": "O", "black": "X"}  # for checkers, where there is no colour
-MARGINS = {1: "a single game"} | {n: f"a {name}" for n, name in MARGIN_NAMES.items() if n > 1}
+MARGINS = {1: "a single game", 2: "a gammon", 3: "a backgammon"}
 
 
 def sentence(clause: object) -> str:
     """An error's message, as a sentence on its own."""
     text = str(clause)
     first = text.split(" ", 1)[0]
-    return (text[:1].upper() + text[1:] if first.isalpha() else text).rstrip(".") + "."
+    if first.isalpha():  # and so no path or play
+        text = text[:1].upper() + text[1:]
+    return text.rstrip(".") + "."
 
 
 def joined(*sentences: str) -> str:
@@ -95,12 +99,12 @@ def cube_action(name: str, made: CubeMove) -> str:
     return f"{name} {verbs[made.action]}."
 
 
-def news(session: Session, seat: int, choice: Play | Action) -> str:
-    """What a seat has just done. Rolling is no news."""
+def announcement(session: Session, seat: int, choice: Play | Action) -> str:
+    """What a seat has just done. A roll is not announced."""
     name = session.names[seat]
     if isinstance(choice, Play):
         return played(name, choice, moves(choice, seat, session))
-    if choice in (Action.DOUBLE, Action.TAKE, Action.PASS):
+    if choice in CUBE_ACTIONS:
         return cube_action(name, session.game.cube_actions[-1])
     if choice in (Action.ACCEPT, Action.REJECT):
         return f"{name} {choice.name.lower()}s the resignation."
@@ -133,13 +137,16 @@ def standing(names: Sequence[str], stake: Stake) -> str:
 
 def cube_hint(position: Position, stake: Stake, answering: bool) -> list[str]:
     """The right action, and then the equities for whoever is asking. No line is over 20 wide."""
-    answer = coach.cube_hint(position, stake)
+    answer = COACH.judge_cube(position, stake, Action.NO_DOUBLE).equities
     if answering:
         rows = {"Take": -answer.double_take, "Pass": -answer.double_pass}
         best = "Take." if answer.takes else "Pass."
     else:
-        rows = {"No double": answer.no_double, "Double, take": answer.double_take}
-        rows["Double, pass"] = answer.double_pass
+        rows = {
+            "No double": answer.no_double,
+            "Double, take": answer.double_take,
+            "Double, pass": answer.double_pass,
+        }
         best = "Double." if answer.doubles else "Do not double."
     return [best, *(f"{action:13}{equity:+.3f}" for action, equity in rows.items())]
 
@@ -155,29 +162,28 @@ def prize(session: Session) -> str:
         return "A game from a set-up position is unranked."
     if not opponents.ranking_points(session.setup.opponent):
         return "No ranking points against this opponent."
-    helped = "a hint or a second try was used"
-    return (
-        f"No ranking points: {helped if session.saved.hinted else 'these dice were dealt before'}."
-    )
+    if session.saved.hinted:
+        return "No ranking points: a hint or a second try was used."
+    return "No ranking points: these dice were dealt before."
 
 
-def unranking(session: Session, aid: str) -> str:
+def confirm_aid(session: Session, aid: str) -> str:
     return f"{aid} gives up the {session.prize} ranking points for a win. Go on?"
 
 
-def restarting(session: Session) -> str:
+def confirm_restart(session: Session) -> str:
     return f"Drop this {noun(session.setup)} and begin a new one? No loss is recorded."
 
 
-def passing(session: Session) -> str:
+def confirm_pass(session: Session) -> str:
     return f"Pass, and lose {_worth(session, 1)}?"
 
 
-def resigning(session: Session, margin: int) -> str:
+def confirm_resignation(session: Session, margin: int) -> str:
     return f"Offer to resign {MARGINS[margin]}, for {_worth(session, margin)}? It is a loss."
 
 
-def resignation(session: Session) -> str:
+def offered_resignation(session: Session) -> str:
     """The question to a person who is offered one."""
     margin = session.state.offer
     name = session.names[session.seat]
@@ -210,13 +216,15 @@ def result(game: Game) -> str:
 
 def earnings(session: Session) -> str:
     """What a finished game did to the match, and to the record."""
+    if not session.setup.to:
+        return _recorded(session)
     points = session.state.score
-    match = ""
-    if session.setup.to and not session.is_finished:
+    if not session.is_finished:
         return f"Match to {session.setup.to}: {score(session.names, points)}."
-    if session.setup.to and (winner := session.game.winner) is not None:
-        match = f"{session.names[winner]} wins the match {points[winner]}-{points[1 - winner]}."
-    return joined(match, _recorded(session))
+    winner = session.game.winner
+    assert winner is not None
+    won = f"{session.names[winner]} wins the match {points[winner]}-{points[1 - winner]}."
+    return joined(won, _recorded(session))
 
 
 def _recorded(session: Session) -> str:
@@ -233,43 +241,52 @@ def _recorded(session: Session) -> str:
 
 def reviewer(session: Session) -> Callable[[], str]:
     """The slow job of reviewing the game that has just ended, even if another begins meanwhile."""
-    course = copy.copy(session)
-    course.saved = session.saved.model_copy(deep=True)
-    course.games = list(session.games)
-    return lambda: _review(course)
+    ended = copy.copy(session)
+    ended.saved = session.saved.model_copy(deep=True)
+    ended.games = list(session.games)
+    return lambda: _review(ended)
 
 
 def _review(session: Session) -> str:
     """PR, luck and worst choices for each person."""
     number = len(session.games) - 1
-    saved = session.saved
     verdict, report = history.review(session, number)
+    unaided = reports.unaided(session, number, verdict)
+
     lines = []
     for seat in session.people:
         player = verdict.players[seat]
         rival = verdict.players[1 - seat]
         tally = report.tally(seat)
-        mine = (each for each in reports.unaided(session, number, verdict) if each.seat == seat)
-        worst = sorted((each for each in mine if severity(each.loss)), key=lambda each: -each.loss)
         lines += [
             f"How {player.name} played: {progress.rating(tally)}",
             f"  Error rate {tally.mean_error:.3f} points a decision,"
             f" over {plural(tally.decisions, 'decision')}.",
             f"  Luck {player.luck:+.2f} points, against {rival.luck:+.2f} for {rival.name}.",
-            "Worst plays" if worst else "  No play lost anything worth showing.",
+            *_worst_choices([judged for judged in unaided if judged.seat == seat]),
+            "",
         ]
-        for each in worst[:WORST_PLAYS]:
-            when = f"Turn {each.move + 1}, {roll(each.dice) if each.dice else 'cube'}"
-            named = whole_id(each.position.board, each.dice, each.stake)
-            lines += [
-                f"  {when}: {each.choice} lost {each.loss:.3f}",
-                f"    best {each.better} (position {named})",
-            ]
-        lines.append("")
-    restarts = f", after {plural(saved.stream[1], 'restart')}" if saved.stream[1] else ""
+
     if session.is_finished:  # until then, the seed would give away the dice to come
-        lines.append(f"  The dice came from seed {saved.stream[0]}{restarts}.")
+        seed, restarts = session.saved.stream
+        after = f", after {plural(restarts, 'restart')}" if restarts else ""
+        lines.append(f"  The dice came from seed {seed}{after}.")
     return "\n".join(lines).rstrip()
+
+
+def _worst_choices(decisions: Sequence[Judged]) -> list[str]:
+    errors = [judged for judged in decisions if severity(judged.loss)]
+    if not errors:
+        return ["  No play lost anything worth showing."]
+
+    errors.sort(key=lambda judged: -judged.loss)
+    lines = ["Worst plays"]
+    for judged in errors[:WORST_PLAYS]:
+        when = f"Turn {judged.move + 1}, {roll(judged.dice) if judged.dice else 'cube'}"
+        position = whole_id(judged.position.board, judged.dice, judged.stake)
+        lines.append(f"  {when}: {judged.choice} lost {judged.loss:.3f}")
+        lines.append(f"    best {judged.better} (position {position})")
+    return lines
 
 
 # Lists of games
@@ -289,16 +306,15 @@ def finished_games(profile: str) -> dict[Path, str]:
 
 
 def _finished_game(entry: history.Entry) -> str:
-    seat = entry.seat
     setup = entry.setup
-    tally = entry.tally
-    mine = entry.score[seat]
-    theirs = entry.score[1 - seat]
+    mine = entry.score[entry.seat]
+    theirs = entry.score[1 - entry.seat]
     outcome = "won" if mine > theirs else "lost"
     if setup.to and max(entry.score) < setup.to:
         outcome = "left at"
-    return (
-        f"{time.strftime('%Y-%m-%d %H:%M', time.localtime(entry.finished))}"
-        f"  {outcome} {mine}-{theirs} against {setup.names[1 - seat]}, {kind_of_game(setup)}"
-        + (f", PR {tally.pr:.1f}" if tally.decisions else "")
-    )
+
+    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry.finished))
+    opponent = setup.names[1 - entry.seat]
+    line = f"{when}  {outcome} {mine}-{theirs} against {opponent}, {kind_of_game(setup)}"
+    tally = entry.tally
+    return f"{line}, PR {tally.pr:.1f}" if tally.decisions else line

@@ -16,7 +16,8 @@ from rich.segment import Segment
 from rich.style import Style
 
 from bg.engine.position import Play
-from bg.play import coach, lobby, steps
+from bg.play import lobby, steps
+from bg.play.coach import COACH
 from bg.play.session import Session
 from bg.play.settings import PlaySettings
 from bg.tui.screen.app import GammonApp
@@ -83,7 +84,7 @@ def svg(rows: Iterable[Iterable[Segment]], ink: str = "#dddddd", paper: str = "#
 
 
 def ranked(session: Session) -> list[Play]:
-    return [hint.play for hint in coach.hints(session.game.position, session.dice, session.rules)]
+    return [hint.play for hint in COACH.hints(session.game.position, session.dice, session.rules)]
 
 
 async def screenshot() -> str:

@@ -1,11 +1,14 @@
 """Games to test on."""
 
+from pathlib import Path
+
 from bg.engine.ids.xgid import xgid
 from bg.engine.step import Action, Phase
 from bg.play import lobby
 from bg.players.names import load_player
 from tests.helpers import position
 
+FIXTURES = Path(__file__).parent / "fixtures"
 THREE_ONE = 67  # the seed with which Ann opens with 3-1
 
 
@@ -36,9 +39,11 @@ def sound_choice(session):
     """The person never doubles, and always takes."""
     if not session.awaits_person:
         return session.automatic_choice()
-    return {Phase.ROLL: Action.ROLL, Phase.DOUBLED: Action.TAKE}.get(session.phase) or sound_play(
-        session
-    )
+    if session.phase == Phase.ROLL:
+        return Action.ROLL
+    if session.phase == Phase.DOUBLED:
+        return Action.TAKE
+    return sound_play(session)
 
 
 def play_on(session, until=lambda session: False):

@@ -36,11 +36,20 @@ def test_a_take_turns_the_cube_and_every_stage_resumes():
         session.close()
         session = resumed()
         assert session.phase == phase
-    assert (session.moment().cube, session.moment().owner) == (2, 0)
+    assert (session.board_state().cube, session.board_state().owner) == (2, 0)
     play_on(session, lambda session: session.state.turn == 3)
     with pytest.raises(IllegalPlayError, match="owns the cube"):
         session.make(Action.DOUBLE)
     assert play_on(session).game.points == 2 * session.game.result.margin
+
+
+def test_a_cube_action_is_stored_as_its_word_and_as_nothing_else():
+    stored = saves.SavedTurn(cube=Action.TAKE).model_dump_json()
+    assert '"cube":"take"' in stored
+    assert saves.SavedTurn.model_validate_json(stored).cube is Action.TAKE
+    for wrong in ('"beaver"', '"TAKE"', str(int(Action.TAKE)), "[]"):
+        with pytest.raises(ValueError, match="not a cube action"):
+            saves.SavedTurn.model_validate_json(stored.replace('"take"', wrong))
 
 
 def test_a_bot_doubles_takes_and_passes_by_the_position():
@@ -62,7 +71,7 @@ def test_a_resignation_is_a_loss_and_one_that_is_too_small_is_refused():
     session.make(Action.RESIGN_GAMMON)
     assert play_on(session).game.result == (1, 2, 2, Ending.RESIGNED)
     assert profiles.standings() == [Standing("Ann", 0, {"easy": (0, 1)})]
-    assert history.course_at(next(history.entries("Ann")).path).game == session.game
+    assert history.match_at(next(history.entries("Ann")).path).game == session.game
 
 
 def test_a_match_keeps_its_score_and_counts_once(tmp_path):
@@ -108,17 +117,3 @@ def test_an_id_gives_its_cube_and_score_only_on_request():
 def test_a_match_that_cannot_be_played_is_refused(choices):
     with pytest.raises(InputError):
         new_game(**choices)
-
-
-def test_the_tutor_judges_cube_actions_and_each_can_be_tried_again():
-    session = game_at({5: 1}, {1: 1}, stake=Stake())
-    for action, better, phase in [
-        (Action.ROLL, "double", Phase.ROLL),
-        (Action.DOUBLE, None, None),
-        (Action.TAKE, "pass", Phase.DOUBLED),
-    ]:
-        session.make(action)
-        if remark := session.attempt.remark():
-            session.try_again(session.attempt, remark[0])
-            assert session.phase == phase
-        assert (remark and remark[0].better) == better

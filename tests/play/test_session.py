@@ -12,8 +12,6 @@ from bg.errors import IllegalPlayError, InputError
 from bg.play import lobby, profiles, saves, steps, wording
 from bg.play.settings import PlaySettings
 from bg.players.names import load_player
-from bg.tui.screen.board.picker import Picker
-from bg.tui.screen.board.scene import Layout
 from tests.play.helpers import game_at, new_game, play_on, resumed, sound_play, three_one, to_move
 
 BOTH_RULES = pytest.mark.parametrize("rules", ["standard", "casual"])
@@ -90,34 +88,12 @@ def test_an_illegal_move_names_its_rule_and_changes_nothing(mine, theirs, text, 
     assert not session.turn.steps
 
 
-def test_with_a_checker_on_the_bar_any_pick_selects_the_bar():
-    session = game_at({BAR: 1, 13: 2}, {6: 2}, (6, 1))
-    assert {steps.pick(session.turn, point) for point in range(BAR + 1)} == {BAR}
-    picker = Picker(session)
-    picker.point_at(13)
-    assert (picker.picked, picker.landings) == (BAR, {24, 18})
-    with pytest.raises(IllegalPlayError, match="bar/19 is blocked"):
-        picker.point_at(19)
-    with pytest.raises(IllegalPlayError, match="enter from the bar first"):
-        picker.point_at(13)
-
-
 def test_a_checker_that_cannot_move_says_why():
     session = game_at({24: 1, 13: 1}, {7: 2, 2: 2}, (6, 1))
     with pytest.raises(IllegalPlayError, match="24/18 is blocked; 24/23 is blocked"):
         steps.pick(session.turn, 24)
     with pytest.raises(IllegalPlayError, match="no checker on 5"):
         steps.pick(session.turn, 5)
-
-
-def test_the_cursor_reaches_every_checker_that_can_move():
-    picker = Picker(game_at({24: 1, 13: 1, 8: 1}, {4: 2}, (2, 1)))
-    layout = Layout(3, 1, 6)
-    seen = []
-    for key in ("right", "right", "right", "right", "left", "down"):
-        picker.steer(key, layout)
-        seen.append(picker.cursor)
-    assert seen == [24, 8, 13, 24, 13, 8]
 
 
 def test_undo_takes_back_this_turn_only_and_keeps_the_dice():

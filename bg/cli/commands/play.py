@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from bg.play.opponents import NetworkCode
     from bg.play.saves import GameSetup
     from bg.play.settings import PlaySettings
-    from bg.tui.screen.app import Opening
+    from bg.tui.screen.app import FirstScreen
     from bg.tui.screen.notices import Notices
 
 Text = str | None
@@ -81,10 +81,20 @@ def play(
     with Notices() as notices:
         settings = PlaySettings.load()
         name = settings.profile if profile is None else profile
-        setup = lobby.checked_setup(name, opponent, guest, colour, rules, seed, cube, to, start)
+        setup = lobby.checked_setup(
+            name,
+            opponent,
+            guest=guest,
+            colour=colour,
+            rules=rules,
+            seed=seed,
+            cube=cube,
+            to=to,
+            start=start,
+        )
         session = None
         if plain or new or setup.model_fields_set != {"profile"}:
-            session = (lobby.start if new else lobby.resume_or_start)(setup, plugins)
+            session = lobby.start(setup, plugins) if new else lobby.resume_or_start(setup, plugins)
             settings.change("profile", setup.profile)
         if session and plain:
             from bg.tui.plain.game import PlainGame
@@ -97,7 +107,7 @@ def play(
 def run_screen(
     setup: "GameSetup",
     settings: "PlaySettings",
-    first: "Opening",
+    first: "FirstScreen",
     notices: "Notices",
     plugins: "NetworkCode | None" = None,
 ) -> None:

@@ -60,7 +60,8 @@ def stats(profile: ProfileOption = None) -> None:
     """Show your PR and its trend by kind of position, and check your dice."""
     from bg.play.study import progress
 
-    show(progress.text(_remembered(profile)[1].profile))
+    _, setup = _remembered(profile)
+    show(progress.text(setup.profile))
 
 
 def _remembered(profile: str | None) -> tuple["PlaySettings", "GameSetup"]:

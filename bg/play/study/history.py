@@ -15,8 +15,9 @@ from pydantic import Field
 from bg.analysis.rating import Tally
 from bg.analysis.review.game import GameReview
 from bg.errors import GammonError, InputError, plural
-from bg.play import coach, storage
-from bg.play.course import Course
+from bg.play import storage
+from bg.play.coach import COACH
+from bg.play.played_match import PlayedMatch
 from bg.play.saves import GameSetup, Mistake, SavedGame
 from bg.play.storage import Count
 from bg.play.study import reports
@@ -24,7 +25,7 @@ from bg.play.study.reports import GameReport
 
 _LAST_DAY = 2**34  # seconds; later times cannot be shown on every platform
 _QUICKLY_JUDGED = 25  # games, which need no word to the user
-_NEWS_EVERY = 250  # games
+_PROGRESS_EVERY = 250  # games
 
 _judging = threading.Lock()  # so that two screens that wait for the same games share the work
 
@@ -36,7 +37,7 @@ class _FinishedFile(storage.Document):
     reports: dict[Count, GameReport] = Field(default_factory=dict)  # by game of the match, from 0
 
 
-class _Whole(_FinishedFile):
+class _WithMoves(_FinishedFile):
     game: SavedGame  # a match is here up to its latest finished game
 
 
@@ -48,7 +49,7 @@ class _Heading(storage.Record, extra="ignore"):
 
 
 class _Summary(_FinishedFile):
-    """The same file as _Whole, read several times as fast."""
+    """The same file as _WithMoves, read several times as fast."""
 
     game: _Heading
 
@@ -78,17 +79,19 @@ class Entry(NamedTuple):
         return sum((report.tally(self.seat) for report in self.reports.values()), Tally())
 
 
-def keep(course: Course) -> None:
+def keep(match: PlayedMatch) -> None:
     """Call this when a game has ended. The reviews of a match's earlier games stay."""
-    path = _path(course)
-    saved = course.saved
+    path = _path(match)
+    saved = match.saved
     with storage.locked(_folder()):
-        old = storage.read(path, _Whole)
+        old = storage.read(path, _WithMoves)
         if old and old.game == saved:
             return
         stored = old.reports if old else {}
         earlier = {game: report for game, report in stored.items() if game < len(saved.earlier)}
-        whole = _Whole(finished=time.time(), game=saved, score=course.state.score, reports=earlier)
+        whole = _WithMoves(
+            finished=time.time(), game=saved, score=match.state.score, reports=earlier
+        )
         storage.write(path, whole)
 
 
@@ -116,7 +119,7 @@ def reviewed_entries(profile: str) -> Iterator[Entry]:
         else:
             yield entry
     for done, path in enumerate(waiting):
-        if done % _NEWS_EVERY == 0 and len(waiting) > _QUICKLY_JUDGED:
+        if done % _PROGRESS_EVERY == 0 and len(waiting) > _QUICKLY_JUDGED:
             left = plural(len(waiting) - done, "finished game")
             storage.notices.info("Bringing your PR up to date, just this once: %s to go.", left)
         try:
@@ -130,11 +133,11 @@ def latest_first(profile: str) -> list[Path]:
     return [path for _, path in dated]
 
 
-def course_at(path: Path) -> Course:
-    return _course(path, _read_whole(path).game)
+def match_at(path: Path) -> PlayedMatch:
+    return _match(path, _read_whole(path).game)
 
 
-def _entry(path: Path, stored: _Summary | _Whole, profile: str) -> Entry:
+def _entry(path: Path, stored: _Summary | _WithMoves, profile: str) -> Entry:
     setup = stored.game.setup
     seat = 0 if profile == setup.profile else 1
     games = len(stored.game.earlier) + 1
@@ -142,15 +145,16 @@ def _entry(path: Path, stored: _Summary | _Whole, profile: str) -> Entry:
     return Entry(path, stored.finished, setup, seat, stored.score, games, own)
 
 
-def _course(path: Path, saved: SavedGame) -> Course:
+def _match(path: Path, saved: SavedGame) -> PlayedMatch:
     try:
-        return Course(saved)
+        return PlayedMatch(saved)
     except ValueError as error:
         raise InputError(f"{path} holds no legal game: {error}") from error
 
 
-def _read_whole(path: Path) -> _Whole:
-    if (whole := storage.read(path, _Whole)) is None:
+def _read_whole(path: Path) -> _WithMoves:
+    whole = storage.read(path, _WithMoves)
+    if whole is None:
         raise InputError(f"{path} is damaged or gone")
     return whole
 
@@ -158,18 +162,18 @@ def _read_whole(path: Path) -> _Whole:
 # Reviewing
 
 
-def review(course: Course, game: int) -> tuple[GameReview, GameReport]:
-    """Review one finished game of a course, and store its report."""
-    verdict = coach.review(course.games[game])
-    report = reports.report(course, game, verdict)
-    return verdict, _store(_path(course), {game: report})[game]
+def review(match: PlayedMatch, game: int) -> tuple[GameReview, GameReport]:
+    """Review one finished game of a match, and store its report."""
+    verdict = COACH.review(match.games[game])
+    report = reports.report(match, game, verdict)
+    return verdict, _store(_path(match), {game: report})[game]
 
 
 def note_answer(path: Path, blunder: Mistake, right: bool) -> None:
     """A wrong answer puts a blunder back among the unsolved."""
     with _editing(path) as whole:
-        if whole and (report := whole.reports.get(blunder.game)):
-            for stored in report.blunders:
+        if whole and blunder.game in whole.reports:
+            for stored in whole.reports[blunder.game].blunders:
                 if (stored.start, stored.choice) == (blunder.start, blunder.choice):
                     stored.solved = stored.solved + 1 if right else 0
 
@@ -181,18 +185,18 @@ def _brought_up_to_date(path: Path, profile: str) -> Entry:
         if not entry.unreviewed:
             return entry
         try:
-            course = _course(path, whole.game)
+            match = _match(path, whole.game)
         except InputError as error:
             storage.notices.warning("Leaving a finished game out of your PR: %s.", error)
             return entry._replace(reports={})  # it keeps its number among the finished games
-        made = {game: _report(course, game, entry.reports.get(game)) for game in entry.unreviewed}
+        made = {game: _report(match, game, entry.reports.get(game)) for game in entry.unreviewed}
         return entry._replace(reports=entry.reports | _store(path, made))
 
 
-def _report(course: Course, game: int, old: GameReport | None) -> GameReport:
+def _report(match: PlayedMatch, game: int, old: GameReport | None) -> GameReport:
     if old:
-        return reports.recounted(course, game, old)
-    return reports.report(course, game, coach.review(course.games[game]))
+        return reports.recounted(match, game, old)
+    return reports.report(match, game, COACH.review(match.games[game]))
 
 
 def _store(path: Path, made: dict[int, GameReport]) -> dict[int, GameReport]:
@@ -209,12 +213,12 @@ def _store(path: Path, made: dict[int, GameReport]) -> dict[int, GameReport]:
 
 
 @contextlib.contextmanager
-def _editing(path: Path) -> Iterator[_Whole | None]:
+def _editing(path: Path) -> Iterator[_WithMoves | None]:
     """What is changed here can be worked out again, so a failure is only mentioned."""
     with contextlib.ExitStack() as stack:
         try:
             stack.enter_context(storage.locked(_folder()))
-            whole = storage.read(path, _Whole)
+            whole = storage.read(path, _WithMoves)
         except storage.StorageError:  # keeping the game failed too, and said why
             whole = None
         yield whole
@@ -232,8 +236,8 @@ def _paths() -> list[Path]:
         return []
 
 
-def _path(course: Course) -> Path:
-    return _folder() / f"{course.saved.id}.json"
+def _path(match: PlayedMatch) -> Path:
+    return _folder() / f"{match.saved.id}.json"
 
 
 def _folder() -> Path:

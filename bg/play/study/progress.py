@@ -11,7 +11,7 @@ from bg.analysis.rating import GRADED_DECISIONS, GRADES, Tally
 from bg.engine.dice import ALL_ROLLS, ROLL_WAYS
 from bg.errors import plural
 from bg.play.study import history
-from bg.play.study.reports import Rolled
+from bg.play.study.reports import DiceCounts
 
 _QUARTERS = ("1st", "2nd", "3rd", "4th")
 _CELL = 7  # columns
@@ -20,13 +20,13 @@ _MEAN_PIPS = float(_PIPS @ ROLL_WAYS) / 36
 _PIPS_VARIANCE = float((_PIPS - _MEAN_PIPS) ** 2 @ ROLL_WAYS) / 36
 
 
-class Played(NamedTuple):
+class GameSums(NamedTuple):
     """The sums of one game."""
 
     finished: float
     number: int  # in its match
     kinds: dict[str, Tally]
-    dice: tuple[Rolled, Rolled]  # the profile's, and then its opponent's
+    dice: tuple[DiceCounts, DiceCounts]  # the profile's, and then its opponent's
 
 
 def pages(profile: str) -> dict[str, Callable[[], str]]:
@@ -46,17 +46,19 @@ def rating(tally: Tally) -> str:
     return f"PR {tally.pr:.1f}, {tally.grade}" if tally.grade else f"PR {tally.pr:.1f}"
 
 
-def _trend(profile: str, games: Sequence[Played]) -> str:
+def _trend(profile: str, games: Sequence[GameSums]) -> str:
     """PR by kind of position: over all games, and over each quarter of them."""
     if not games:
         return _nothing_yet(profile)
     count = min(len(_QUARTERS), len(games))
-    periods = list(itertools.pairwise(len(games) * n // count for n in range(count + 1)))
+    bounds = [len(games) * period // count for period in range(count + 1)]
+    periods = list(itertools.pairwise(bounds))
     heading = "PR in games, oldest first"
     titles = [f"{start + 1}-{end}" if end > start + 1 else str(end) for start, end in periods]
     if len(titles[-1]) >= _CELL:
         heading = "PR by quarter of the games"
         titles = list(_QUARTERS)
+
     lines = [
         f"{profile}: {rating(_tally(games))}, over {plural(len(games), 'game')}",
         f"  {'':42}  {heading}",
@@ -64,10 +66,12 @@ def _trend(profile: str, games: Sequence[Played]) -> str:
     ]
     for kind in (None, *KINDS):
         parts = [_tally(games[start:end], kind) for start, end in periods]
-        if (tally := sum(parts, Tally())).decisions:
+        tally = sum(parts, Tally())
+        if tally.decisions:
             cells = _cells([f"{part.pr:.1f}" if part.decisions else "-" for part in parts])
-            start = f"  {kind or 'all':13}{tally.decisions:7}{tally.pr:6.1f}"
-            lines.append(f"{start}  {tally.grade or '-':14}{cells}")
+            overall = f"  {kind or 'all':13}{tally.decisions:7}{tally.pr:6.1f}"
+            lines.append(f"{overall}  {tally.grade or '-':14}{cells}")
+
     limits = [f"{limit:g} {grade}" for grade, limit in GRADES.items() if math.isfinite(limit)]
     lines += [
         "",
@@ -78,7 +82,7 @@ def _trend(profile: str, games: Sequence[Played]) -> str:
     return "\n".join(lines)
 
 
-def _dice(profile: str, games: Sequence[Played]) -> str:
+def _dice(profile: str, games: Sequence[GameSums]) -> str:
     """Each side's doubles and pips, beside the range that fair dice keep to 19 times in 20."""
     if not games:
         return _nothing_yet(profile)
@@ -88,13 +92,15 @@ def _dice(profile: str, games: Sequence[Played]) -> str:
     ]
     for side, title in enumerate(("You", "Opponents")):
         counts = [game.dice[side] for game in games]
-        if rolls := sum(count.rolls for count in counts):
-            doubles = sum(c.doubles for c in counts)
-            pips = sum(c.pips for c in counts)
+        rolls = sum(count.rolls for count in counts)
+        if rolls:
+            doubles = sum(count.doubles for count in counts)
+            pips = sum(count.pips for count in counts)
             few, many = _usual_range(1 / 6, 5 / 36, rolls)
             low, high = _usual_range(_MEAN_PIPS, _PIPS_VARIANCE, rolls)
+            fair_doubles = f"{few:.1%} to {many:.1%}"
             lines.append(
-                f"  {title:11}{rolls:6}{doubles / rolls:9.1%}  {f'{few:.1%} to {many:.1%}':15}"
+                f"  {title:11}{rolls:6}{doubles / rolls:9.1%}  {fair_doubles:15}"
                 f"{pips / rolls:12.2f}  {low:.2f} to {high:.2f}"
             )
     note = "  Fair dice stay in each range about 19 times in 20. First rolls are\n  left out."
@@ -106,17 +112,17 @@ def _usual_range(mean: float, variance: float, count: int) -> tuple[float, float
     return max(mean - margin, 0), mean + margin
 
 
-def _played(profile: str) -> list[Played]:
+def _played(profile: str) -> list[GameSums]:
     """The oldest first."""
     games = []
     for entry in history.reviewed_entries(profile):
         for number, report in entry.reports.items():
             dice = report.dice[entry.seat], report.dice[1 - entry.seat]
-            games.append(Played(entry.finished, number, report.tallies(entry.seat), dice))
+            games.append(GameSums(entry.finished, number, report.tallies(entry.seat), dice))
     return sorted(games, key=lambda game: (game.finished, game.number))
 
 
-def _tally(games: Sequence[Played], kind: str | None = None) -> Tally:
+def _tally(games: Sequence[GameSums], kind: str | None = None) -> Tally:
     """Over one kind of position, or over all."""
     tallies = (each for game in games for name, each in game.kinds.items() if kind in (None, name))
     return sum(tallies, Tally())

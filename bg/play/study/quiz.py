@@ -4,22 +4,28 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bg.analysis.decisions import Judged
+from bg.analysis.rating import severity
+from bg.engine.step import Action
 from bg.errors import InputError
-from bg.play import coach, opponents
-from bg.play.course import ANSWERS
+from bg.play import opponents
+from bg.play.coach import COACH
 from bg.play.saves import COLOURS, Colour, GameSetup, Mistake, RulesName, SavedGame, SavedTurn
 from bg.play.session import Attempt, Session
 from bg.play.storage import notices
 from bg.play.study import history
 
 CLOSE_ENOUGH = 0.02  # an answer that loses less is right
+QUESTION = "You went wrong here once. What is best?"
 _RIVAL = "Opponent"
 
 
-class Marked(NamedTuple):
+class MarkedAnswer(NamedTuple):
     judged: Judged
-    right: bool
     text: str
+
+    @property
+    def has_better_play(self) -> bool:
+        return bool(self.judged.dice and severity(self.judged.loss))
 
 
 class _Question(NamedTuple):
@@ -40,12 +46,12 @@ class Quiz:
         self.profile = profile
         self._questions = [
             _Question(
-                blunder.solved,
-                blunder.loss,
-                blunder.model_dump_json(),
-                entry.path,
-                entry.setup.colour,
-                entry.setup.rules,
+                solved=blunder.solved,
+                loss=blunder.loss,
+                blunder=blunder.model_dump_json(),
+                path=entry.path,
+                colour=entry.setup.colour,
+                rules=entry.setup.rules,
             )
             for entry in history.reviewed_entries(profile)
             for report in entry.reports.values()
@@ -53,8 +59,11 @@ class Quiz:
             if blunder.seat == entry.seat
         ]
         self._questions.sort(key=lambda question: (question.solved, -question.loss, question.path))
-        self.number = self.answered = self.right = 0
-        if not (first := self.next_question()):
+        self.number = 0  # of the present question, from 1
+        self.answered = 0
+        self.right = 0
+        first = self.next_question()
+        if first is None:
             raise InputError(f"{profile} has no blunders to go over yet: finish a game first")
         self.session = first
 
@@ -79,35 +88,40 @@ class Quiz:
     def tally(self) -> str:
         return f"{self.right} right out of {self.answered}."
 
-    def mark(self, attempt: Attempt) -> Marked:
+    def mark(self, attempt: Attempt) -> MarkedAnswer:
         """Judge the answer to the present question, and remember whether it was right."""
         question = self._questions[self.number - 1]
         blunder = Mistake.model_validate_json(question.blunder)
         judged = attempt.judged()
         right = judged.loss < CLOSE_ENOUGH
-        self.answered = self.answered + 1
-        self.right = self.right + right
+        self.answered += 1
+        self.right += right
         history.note_answer(question.path, blunder, right)
+
+        verdict = "No."
+        if right:
+            verdict = "Close enough." if judged.loss else "Right!"
         then = f"In the game you chose {blunder.choice}, which lost {blunder.loss:.2f}."
-        verdict = "Right!" if not judged.loss else "Close enough." if right else "No."
-        return Marked(judged, right, f"{verdict} {coach.explain(judged)} {then}")
+        return MarkedAnswer(judged, f"{verdict} {COACH.explain(judged)} {then}")
 
     def _session(self, question: _Question) -> Session:
         blunder = Mistake.model_validate_json(question.blunder)
-        doubled = blunder.choice in ANSWERS
+        doubled = blunder.answers_a_double
         stake = blunder.start.stake
         # Seat 0 is on roll, which is the opponent if the question is whether to take.
         names = (_RIVAL, self.profile) if doubled else (self.profile, _RIVAL)
+        seat_on_roll = 1 - blunder.seat if doubled else blunder.seat  # in the game
+        colours = COLOURS if question.colour == COLOURS[0] else COLOURS[::-1]
         setup = GameSetup(
             profile=names[0],
             guest=names[1],
             opponent=opponents.HUMAN,
-            colour=COLOURS[COLOURS.index(question.colour) ^ blunder.seat ^ doubled],
+            colour=colours[seat_on_roll],
             rules=question.rules,
-            to=stake.length or None if stake else None,
+            to=stake.length if stake and stake.length else None,
             start=blunder.start,
         )
-        turns = [SavedTurn(cube="double")] if doubled else []
+        turns = [SavedTurn(cube=Action.DOUBLE)] if doubled else []
         session = Session(SavedGame(setup=setup, stream=(0, 0), turns=turns), None)
         if not session.awaits_person:
             raise InputError(f"there is nothing to choose in {blunder.start.position}")

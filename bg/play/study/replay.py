@@ -6,16 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from bg.analysis.decisions import NO_DOUBLE, NO_RACCOON, Judged
+from bg.analysis.decisions import NOT_TURNED, CubeChoice, Judged
 from bg.analysis.rating import severity
 from bg.engine.game import CubeMove, Game, Move
 from bg.engine.position import Play
 from bg.errors import InputError, plural
 from bg.files import user_path
 from bg.formats.match_files import read_games
-from bg.play import coach, storage, wording
-from bg.play.course import YOU, Course
-from bg.play.moment import Moment, events
+from bg.play import storage, wording
+from bg.play.board_state import BoardState, events
+from bg.play.coach import COACH
+from bg.play.played_match import YOU, PlayedMatch
 from bg.play.saves import COLOURS
 from bg.play.study import history
 
@@ -39,7 +40,8 @@ class Replay:
             raise InputError("there is nothing to replay: no game has a play")
         self.seats = seats
         self.colours = colours
-        self.number = self.step = 0  # of the game, and of the event in it
+        self.number = 0  # of the game
+        self.step = 0  # among its plays and cube actions
         self.view = PLAYED
         self._verdicts: dict[int, list[Judged]] = {}
 
@@ -53,13 +55,13 @@ class Replay:
         if not 1 <= int(name) <= len(paths):
             count = plural(len(paths), "finished game")
             raise InputError(f"there is no game {name} to replay: {profile} has {count}")
-        return cls.of_course(history.course_at(paths[int(name) - 1]), profile)
+        return cls.of_match(history.match_at(paths[int(name) - 1]), profile)
 
     @classmethod
-    def of_course(cls, course: Course, profile: str | None = None) -> Self:
-        people = course.setup.people
-        seats = people[::-1] if profile and profile == course.setup.guest else people
-        return cls([game for game in course.games if game.result], seats, course.colours)
+    def of_match(cls, match: PlayedMatch, profile: str | None = None) -> Self:
+        people = match.setup.people
+        seats = people[::-1] if profile and profile == match.setup.guest else people
+        return cls([game for game in match.games if game.result], seats, match.colours)
 
     @classmethod
     def of_file(cls, path: Path) -> Self:
@@ -73,12 +75,14 @@ class Replay:
         return cls([record.game for record in records])
 
     @classmethod
-    def of_play(cls, course: Course, seat: int, judged: Judged) -> Self:
+    def of_play(cls, match: PlayedMatch, seat: int, judged: Judged) -> Self:
         """One judged play, to set beside the better one."""
         assert isinstance(judged.choice, Play)
         stake = judged.stake and judged.stake.seen_by(seat)
-        game = Game(course.names, course.rules, [Move(seat, judged.choice)], stake)
-        replay = cls([replace(game, start=judged.position)], [seat], course.colours)
+        game = Game(
+            match.names, match.rules, [Move(seat, judged.choice)], stake, start=judged.position
+        )
+        replay = cls([game], [seat], match.colours)
         replay._verdicts[0] = [replace(judged, move=0, seat=seat)]
         replay.view = BETTER
         return replay
@@ -109,7 +113,7 @@ class Replay:
 
     def judge(self, number: int) -> list[Judged]:
         if number not in self._verdicts:
-            self._verdicts[number] = list(coach.review(self.games[number]).decisions)
+            self._verdicts[number] = list(COACH.review(self.games[number]).decisions)
         return self._verdicts[number]
 
     # Moving
@@ -131,15 +135,21 @@ class Replay:
 
     def find_mistake(self, direction: int) -> tuple[int, int] | None:
         """The game and step of the next mistake, or the one before. It judges what it must."""
-        here = self.number, self.step
-        for number in range(here[0], len(self.games) if direction > 0 else -1, direction):
+        here = (self.number, self.step)
+        end = len(self.games) if direction > 0 else -1
+        for number in range(here[0], end, direction):
             self.judge(number)
-            for step, event in list(enumerate(events(self.games[number])))[::direction]:
-                beyond = (number, step) > here if direction > 0 else (number, step) < here
-                verdicts = self._verdicts_on(number, *event) if beyond else ()
-                if any(each.costly and each.seat in self.seats for each in verdicts):
-                    return number, step
+            steps = list(enumerate(events(self.games[number])))
+            for step, (index, event) in steps[::direction]:
+                place = (number, step)
+                beyond = place > here if direction > 0 else place < here
+                if beyond and any(map(self.is_mistake, self._verdicts_on(number, index, event))):
+                    return place
         return None
+
+    def is_mistake(self, judged: Judged) -> bool:
+        """Whether it is one to stop at."""
+        return judged.costly and judged.seat in self.seats
 
     def next_view(self) -> None:
         self.view = self._following_view()
@@ -147,9 +157,12 @@ class Replay:
     def _following_view(self) -> str:
         if not isinstance(self._event()[1], Move):
             return PLAYED
-        views = [PLAYED, BETTER, BEFORE] if self._better() else [PLAYED, BEFORE]
-        if self.is_one_play and self._better():
-            views.remove(BEFORE)
+        if not self.has_better():
+            views = [PLAYED, BEFORE]
+        elif self.is_one_play:
+            views = [PLAYED, BETTER]
+        else:
+            views = [PLAYED, BETTER, BEFORE]
         return views[(views.index(self.view) + 1) % len(views)]
 
     # Showing
@@ -162,14 +175,16 @@ class Replay:
     def has_better(self) -> bool:
         return self._better() is not None
 
-    def moment(self, view: str | None = None) -> Moment:
-        (index, event) = self._event()
-        view = view or self.view
+    def board_state(self) -> BoardState:
+        index, event = self._event()
         if isinstance(event, CubeMove):
-            before = Moment.before_roll(event.doubler, event.position, event.stake)
+            before = BoardState.before_roll(event.doubler, event.position, event.stake)
             return before._replace(offered=True)
-        play = (self._better() if view == BETTER else None) or event.play
-        return Moment.of_play(event.seat, play, self.game.stake_at(index), made=view != BEFORE)
+        better = self._better() if self.view == BETTER else None
+        stake = self.game.stake_at(index)
+        return BoardState.of_play(event.seat, better or event.play, stake, made=self.view != BEFORE)
+
+    moment = board_state
 
     def space_shows(self) -> str:
         view = self._following_view()
@@ -208,14 +223,16 @@ class Replay:
         return next((play for play in plays if isinstance(play, Play)), None)
 
     def _verdicts_on(self, number: int, index: int, event: Move | CubeMove) -> list[Judged]:
-        words = (NO_DOUBLE, NO_RACCOON) if isinstance(event, Move) else (event.action.name.lower(),)
-        return [
-            judged
-            for judged in self._verdicts.get(number, ())
-            if judged.move == index
-            and (isinstance(event, Move) if judged.dice else judged.choice in words)
-        ]
+        verdicts = self._verdicts.get(number, ())
+        return [judged for judged in verdicts if judged.move == index and _is_on(judged, event)]
+
+
+def _is_on(judged: Judged, event: Move | CubeMove) -> bool:
+    """Within one turn. A cube that was not turned is no step, so it goes with the play."""
+    if isinstance(event, CubeMove):
+        return isinstance(judged, CubeChoice) and judged.action == event.action
+    return not isinstance(judged, CubeChoice) or judged.action in NOT_TURNED
 
 
 def remark(judged: Judged) -> str:
-    return f"{severity(judged.loss).capitalize()}: {coach.explain(judged)}"
+    return f"{severity(judged.loss).capitalize()}: {COACH.explain(judged)}"

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from bg.analysis.decisions import Judged, Made
+from bg.analysis.decisions import Judged, PlayToJudge
 from bg.analysis.kinds import CUBE
 from bg.analysis.rating import BLUNDER, Tally
 from bg.analysis.review.game import GameReview
 from bg.engine.dice import Dice
-from bg.play import coach
-from bg.play.course import Course
+from bg.play.coach import COACH
+from bg.play.played_match import PlayedMatch
 from bg.play.saves import Equity, Kind, Mistake, Start
 from bg.play.storage import Count, Record
 
@@ -19,7 +19,7 @@ class ErrorSums(Record):
     error: Equity = 0.0
 
 
-class Rolled(Record):
+class DiceCounts(Record):
     """One seat's dice, apart from opening rolls, which are never doubles."""
 
     rolls: Count = 0
@@ -40,7 +40,7 @@ class GameReport(Record):
     """One game's review, by seat. It covers the people's unaided choices."""
 
     kinds: SumsBySeat
-    dice: tuple[Rolled, Rolled]
+    dice: tuple[DiceCounts, DiceCounts]
     blunders: list[Mistake]
     counts_idle_plays: bool = True  # those that make no difference, as format 1 did
 
@@ -55,26 +55,26 @@ class GameReport(Record):
         return sum(self.tallies(seat).values(), Tally())
 
 
-def report(course: Course, game: int, verdict: GameReview) -> GameReport:
-    choices = [mistake(judged, judged.seat, game) for judged in unaided(course, game, verdict)]
-    choices += _first_tries(course, game)
-    dice = (Rolled(), Rolled())
-    for seat, play in course.games[game].moves[1:]:
+def report(match: PlayedMatch, game: int, verdict: GameReview) -> GameReport:
+    choices = [mistake(judged, judged.seat, game) for judged in unaided(match, game, verdict)]
+    choices += _first_tries(match, game)
+    dice = (DiceCounts(), DiceCounts())
+    for seat, play in match.games[game].moves[1:]:
         dice[seat].add(play.dice)
     blunders = [choice for choice in choices if choice.loss >= BLUNDER]
     return GameReport(kinds=_sums(choices), dice=dice, blunders=blunders, counts_idle_plays=False)
 
 
-def recounted(course: Course, game: int, old: GameReport) -> GameReport:
+def recounted(match: PlayedMatch, game: int, old: GameReport) -> GameReport:
     """Without the idle plays. Only the people's plays are judged again, which is much quicker."""
-    record = course.games[game]
+    record = match.games[game]
     made = [
-        Made(play, record.stake_at(move), move, seat)
+        PlayToJudge(play, record.stake_at(move), move, seat)
         for move, (seat, play) in enumerate(record.moves)
-        if _is_unaided(course, game, move, seat)
+        if _is_unaided(match, game, move, seat)
     ]
-    plays = [judged for judged in coach.judge_all(made) if judged.counts]
-    kinds = _sums([*plays, *_first_tries(course, game)])
+    plays = [judged for judged in COACH.judge_all(made) if judged.counts]
+    kinds = _sums([*plays, *_first_tries(match, game)])
     for new, stored in zip(kinds, old.kinds, strict=True):
         if CUBE in stored:
             new[CUBE] = stored[CUBE]
@@ -92,18 +92,18 @@ def mistake(judged: Judged, seat: int, game: int) -> Mistake:
     )
 
 
-def unaided(course: Course, game: int, verdict: GameReview) -> list[Judged]:
+def unaided(match: PlayedMatch, game: int, verdict: GameReview) -> list[Judged]:
     """The decisions that people made by themselves."""
-    return [each for each in verdict.decisions if _is_unaided(course, game, each.move, each.seat)]
+    return [each for each in verdict.decisions if _is_unaided(match, game, each.move, each.seat)]
 
 
-def _is_unaided(course: Course, game: int, move: int, seat: int) -> bool:
-    turns = [*course.saved.earlier, course.saved.turns][game]
-    return seat in course.setup.people and not turns[move].aided
+def _is_unaided(match: PlayedMatch, game: int, move: int, seat: int) -> bool:
+    turns = [*match.saved.earlier, match.saved.turns][game]
+    return seat in match.setup.people and not turns[move].aided
 
 
-def _first_tries(course: Course, game: int) -> list[Mistake]:
-    return [first for first in course.saved.retried if first.game == game]
+def _first_tries(match: PlayedMatch, game: int) -> list[Mistake]:
+    return [first for first in match.saved.retried if first.game == game]
 
 
 def _sums(choices: Iterable[Judged | Mistake]) -> SumsBySeat:

@@ -11,14 +11,18 @@ from bg.engine.step import Action, Phase
 from bg.errors import InputError, plural, quoted
 from bg.formats.diagram import diagram
 from bg.play import steps, wording
-from bg.play.moment import Moment
+from bg.play.board_state import BoardState
 from bg.play.session import Session
 from bg.play.settings import PlaySettings
 from bg.text import escaped_lines
 
 ACTIONS = {
-    **{word: Action[word.upper()] for word in ("roll", "double", "take", "accept", "reject")},
+    "roll": Action.ROLL,
+    "double": Action.DOUBLE,
+    "take": Action.TAKE,
     "drop": Action.PASS,
+    "accept": Action.ACCEPT,
+    "reject": Action.REJECT,
 }
 _ALIASES = {"?": "help", "u": "undo", "h": "hint", "q": "quit", "exit": "quit", "retry": "again"}
 _WIDTH = 79
@@ -34,8 +38,9 @@ class Console:
     def ask(self, prompt: str) -> str:
         """Raises EOFError at the end of the input."""
         print(escaped_lines(prompt), end="", file=self._sink, flush=True)
-        line = piece = self._source.readline(_MAX_LINE)
-        while len(piece) == _MAX_LINE and not piece.endswith("\n"):
+        line = self._source.readline(_MAX_LINE)
+        piece = line
+        while len(piece) == _MAX_LINE and not piece.endswith("\n"):  # skip the rest of a long one
             piece = self._source.readline(_MAX_LINE)
         if not (line and self._source.isatty()):  # no terminal has echoed a line end
             self.print("")
@@ -57,44 +62,50 @@ class Console:
         print(escaped_lines(text), file=self._sink, flush=True)
 
     def draw(
-        self, moment: Moment, near: int, names: tuple[str, str], colours: tuple[str, str]
+        self, state: BoardState, near: int, names: tuple[str, str], colours: tuple[str, str]
     ) -> None:
         """The board from the side of the seat `near`, with the dice if that seat has them."""
         far = 1 - near
-        dice = moment.dice if near == moment.seat else None
+        dice = None
+        if state.dice and near == state.seat and state.turn.dice_left:
+            dice = (max(state.dice), min(state.dice))
         board = diagram(
-            moment.position_for(near),
+            state.position_for(near),
             (names[near], names[far]),
-            (max(dice), min(dice)) if dice and moment.turn.dice_left else None,
+            dice,
             (wording.MARKS[colours[near]], wording.MARKS[colours[far]]),
-            moment.stake and moment.stake.seen_by(near),
+            state.stake and state.stake.seen_by(near),
             home_left=self.settings.home_left,
             homes=True,
         )
         self.print(f"\n{board}")
 
-    def describe(self, moment: Moment, near: int, names: tuple[str, str]) -> None:
+    def describe(self, state: BoardState, near: int, names: tuple[str, str]) -> None:
         """The same in words."""
-        position = moment.position_for(near)
+        position = state.position_for(near)
         self.say(f"Points are numbered from the side of {names[near]}.")
         for side, checkers in enumerate((position.on_roll, position.waiting)):
-            counts = checkers[1:BAR][:: -1 if side else 1]
-            places = [f"{n} on {point}" for point, n in enumerate(counts, 1) if n][::-1]
+            places = []
+            for point in range(BAR - 1, OFF, -1):
+                count = checkers[BAR - point if side else point]
+                if count:
+                    places.append(f"{count} on {point}")
             places += [f"{checkers[BAR]} on the bar", f"{checkers[OFF]} off"]
             pips = plural(position.pips[side], "pip")
-            self.say(f"{names[near ^ side]}: {', '.join(places)}. {pips}.")
-        if moment.stake:
-            self.say(wording.standing(names, moment.stake))
+            name = names[1 - near if side else near]
+            self.say(f"{name}: {', '.join(places)}. {pips}.")
+        if state.stake:
+            self.say(wording.standing(names, state.stake))
 
     def show(self, session: Session) -> None:
         """The board as the person who is to act sees it."""
-        moment = session.moment()
-        turn = session.turn
-        moment = moment._replace(dice=None) if session.is_over else moment
-        self.draw(moment, session.near, session.names, session.colours)
+        state = session.board_state()
         if session.is_over:
+            self.draw(state._replace(dice=None), session.near, session.names, session.colours)
             return
+        self.draw(state, session.near, session.names, session.colours)
         self.print(f"Position ID: {whole_id(session.position.board, session.dice, session.stake)}")
+        turn = session.turn
         if turn.steps:
             left = f"Left to play: {wording.dice_left(turn)}."
             rest = "Press Enter to end the turn, or type undo." if turn.is_complete else left
@@ -102,7 +113,8 @@ class Console:
 
     def move(self, session: Session, line: str) -> bool:
         """Make typed moves. False if the line only asked where a checker can go."""
-        if (point := steps.lone_point(line)) is not None:
+        point = steps.lone_point(line)
+        if point is not None:
             source = steps.pick(session.in_play(), point)
             self.say(wording.landings(source, steps.landings(session.turn, source)))
             return False
@@ -132,9 +144,10 @@ def prompt(session: Session) -> str:
     name = session.names[session.actor]
     if session.phase == Phase.PLAY and session.dice:
         return f"{name} to play {wording.roll(session.dice)}> "
-    prompts = {
-        Phase.ROLL: f"{name} to roll{' or double' if session.state.may_double else ''}> ",
-        Phase.DOUBLED: f"{name} to take or pass> ",
-        Phase.RESIGNED: f"{name} to accept or reject> ",
-    }
-    return prompts.get(session.phase, "> ")
+    if session.phase == Phase.ROLL:
+        return f"{name} to roll or double> " if session.may_double else f"{name} to roll> "
+    if session.phase == Phase.DOUBLED:
+        return f"{name} to take or pass> "
+    if session.phase == Phase.RESIGNED:
+        return f"{name} to accept or reject> "
+    return "> "

@@ -1,27 +1,28 @@
 """The game line by line, for pipes and screen readers."""
 
 from collections.abc import Callable
-from typing import TextIO
+from typing import TextIO, TypeVar
 
-from bg.analysis.decisions import Judged
 from bg.engine.game import Move
-from bg.engine.position import Play
-from bg.engine.rules import MARGIN_NAMES, STANDARD
+from bg.engine.rules import STANDARD
 from bg.engine.step import Action, Phase
 from bg.errors import InputError, quoted
-from bg.play import coach, export, help_pages, lobby, opponents, profiles, wording
-from bg.play.course import OPPONENT, YOU
-from bg.play.moment import events
+from bg.evaluation.ranked_plays import RankedPlay
+from bg.play import export, help_pages, lobby, opponents, profiles, wording
+from bg.play.board_state import events
+from bg.play.coach import COACH
+from bg.play.coaching import Coaching, Remark
 from bg.play.opponents import NO_PLUGINS, NetworkCode
-from bg.play.session import Attempt, Session
+from bg.play.played_match import OPPONENT, YOU
+from bg.play.session import Session
 from bg.play.settings import PlaySettings
 from bg.play.storage import StorageError
 from bg.play.study import progress
 from bg.play.study.quiz import Quiz
-from bg.play.study.replay import Replay
-from bg.tui.plain import menu as plain_menu
-from bg.tui.plain import study as plain_study
+from bg.tui.plain import menu, study
 from bg.tui.plain.console import Console, action_in, command, prompt
+
+T = TypeVar("T")
 
 COMMANDS = """\
 Commands
@@ -51,7 +52,7 @@ Commands
 
 _MAX_LISTED = 60
 _ANSWERS = {"y": "save", "yes": "save", "n": "quit", "no": "quit"}  # to the offer of a .mat file
-_MARGINS = {"": 1} | {key: n for n, name in MARGIN_NAMES.items() for key in (name, str(n))}
+_MARGINS = {"": 1, "single": 1, "1": 1, "gammon": 2, "2": 2, "backgammon": 3, "3": 3}
 
 
 class PlainGame:
@@ -66,10 +67,10 @@ class PlainGame:
         self.session = session
         self._settings = settings
         self._plugins = plugins
-        self._console = console = Console(settings, source, sink)
-        self._say = console.say
-        self._print = console.print
-        self._remarked: tuple[Attempt, Judged] | None = None  # what the tutor last spoke about
+        self._console = Console(settings, source, sink)
+        self._say = self._console.say
+        self._print = self._console.print
+        self._coaching = Coaching(session, self)
         self._commands: dict[str, Callable[[], None]] = {
             "undo": self._undo,
             "moves": self._moves,
@@ -116,7 +117,7 @@ class PlainGame:
 
     def _obey(self, line: str) -> None:
         session = self.session
-        (word, rest) = command(line)
+        word, rest = command(line)
         if session.is_finished:
             word = _ANSWERS.get(word, word)
         elif session.is_over:
@@ -135,28 +136,27 @@ class PlainGame:
     def _play(self, line: str) -> None:
         session = self._in_play()
         plays = session.state.turn
-        attempt = session.attempt
         if self._console.move(session, line):
             if session.state.turn > plays:
-                self._say(wording.news(session, *session.game.moves[-1]))
-            self._go_on(attempt)
+                self._say(wording.announcement(session, *session.game.moves[-1]))
+            self._go_on()
 
     def _act(self, action: Action) -> None:
         session = self._in_play()
         seat = session.actor
-        attempt = session.attempt
         passes = action == Action.PASS and session.phase == Phase.DOUBLED
-        if not passes or self._console.agrees(wording.passing(session)):
+        if not passes or self._console.agrees(wording.confirm_pass(session)):
             session.make(action)
-            self._say(wording.news(session, seat, action))
-            self._go_on(attempt)
+            self._say(wording.announcement(session, seat, action))
+            self._go_on()
 
     def _resign(self, words: str) -> None:
         session = self._in_play()
         session.check_resignation()
-        if (margin := _MARGINS.get(words.lower().removeprefix("a ").removesuffix(" game"))) is None:
+        margin = _MARGINS.get(words.lower().removeprefix("a ").removesuffix(" game"))
+        if margin is None:
             raise InputError("say resign, resign gammon or resign backgammon")
-        if self._console.agrees(wording.resigning(session, margin)):
+        if self._console.agrees(wording.confirm_resignation(session, margin)):
             self._act(Action(margin))
 
     def _undo(self) -> None:
@@ -165,16 +165,15 @@ class PlainGame:
 
     def _greet(self) -> None:
         session = self.session
-        setup = self.session.setup
+        setup = session.setup
         session.settings = self._settings
-        self._remarked = None
-        marks = [wording.MARKS[colour] for colour in session.colours]
-        you, opponent = (f"{session.names[seat]} ({marks[seat]})" for seat in (YOU, OPPONENT))
-        self._say(
-            f"{you} against {opponent}, {wording.kind_of_game(setup)}. {wording.prize(session)}"
-        )
-        unawares = "opponent" not in setup.model_fields_set and not session.resumed
-        if unawares and profiles.is_newcomer(setup.profile):
+        self._coaching = Coaching(session, self)
+
+        you = f"{session.names[YOU]} ({wording.MARKS[session.colours[YOU]]})"
+        opponent = f"{session.names[OPPONENT]} ({wording.MARKS[session.colours[OPPONENT]]})"
+        kind = wording.kind_of_game(setup)
+        self._say(f"{you} against {opponent}, {kind}. {wording.prize(session)}")
+        if not session.resumed and lobby.needs_easier_opponent(setup):
             strength = opponents.MENU[setup.opponent].strength
             gentler = opponents.FOR_NEWCOMERS
             self._say(
@@ -182,21 +181,17 @@ class PlainGame:
             )
         self._say("Type a play such as 8/5 6/5, or help, menu or quit.")
         self._say(wording.greeting(session))
-        self._go_on(session.attempt)
+        self._go_on()
 
-    def _go_on(self, judged: Attempt | None) -> None:
-        """Take every turn that needs no person, and show where that leads.
-
-        The tutor looks at the person's latest choice, unless that is the one `judged` already.
-        """
+    def _go_on(self) -> None:
+        """Take every turn that needs no person, and show where that leads."""
         session = self.session
-        if session.attempt and session.attempt is not judged:
-            self._consult_tutor(session.attempt)
+        self._coaching.consult_tutor()
         while not (session.is_over or session.awaits_person):
             seat = session.actor
             choice = session.automatic_choice()
             session.make(choice)
-            self._say(wording.news(session, seat, choice))
+            self._say(wording.announcement(session, seat, choice))
         self._board()
         if session.is_over:
             self._finish()
@@ -228,11 +223,11 @@ class PlainGame:
 
     def _chances(self) -> None:
         session = self.session
-        chances = coach.winning_chances(session.game, session.actor)
+        chances = COACH.winning_chances(session.game, session.actor)
         self._say(f"Winning chances for {session.names[session.actor]}: {chances:.0%}.")
 
     def _describe(self) -> None:
-        self._console.describe(self.session.moment(), self.session.near, self.session.names)
+        self._console.describe(self.session.board_state(), self.session.near, self.session.names)
 
     def _moves(self) -> None:
         session = self._in_play()
@@ -250,7 +245,8 @@ class PlainGame:
 
     def _history(self) -> None:
         session = self.session
-        for before, event in (listed := events(session.game)):
+        listed = events(session.game)
+        for before, event in listed:
             name = session.names[event.seat]
             if isinstance(event, Move):
                 play = wording.moves(event.play, event.seat, session)
@@ -261,74 +257,68 @@ class PlainGame:
             self._say("Nobody has played yet.")
 
     def _help(self, page: str) -> None:
-        if (page := page.lower()) and page not in help_pages.PAGES:
+        page = page.lower()
+        if page and page not in help_pages.PAGES:
             raise InputError(f"there is no page {quoted(page)}: try {', '.join(help_pages.PAGES)}")
         self._print(help_pages.PAGES[page]() if page else COMMANDS)
 
-    # Learning
+    # Coaching: the commands, and then what a CoachingView has
 
     def _hint(self) -> None:
-        session = self._in_play()
-        prize = self.session.prize
-        answering = session.phase == Phase.DOUBLED
-        if not (answering or session.state.may_double):
-            session.in_play()
-        if prize and not self._console.agrees(wording.unranking(session, "A hint")):
-            return
-        if session.dice is None and session.stake:
-            lines = wording.cube_hint(session.position, session.stake, answering)
-        else:
-            lines = self._best_plays()
-        session.note_hint()
-        self._print("\n".join(f"  {line}" for line in lines))
-        self._mention_undo()
-        if prize:
-            self._say(wording.prize(session))
-
-    def _best_plays(self) -> list[str]:
-        session = self.session
-        lines = []
-        assert session.dice is not None
-        hints = coach.hints(session.position, session.dice, session.rules, session.stake)
-        for place, hint in enumerate(hints, 1):
-            gammon = f"  gammon {hint.gammon:5.1%}" if session.rules == STANDARD else ""
-            loss = f"  loses {hint.loss:.3f}" if place > 1 else ""
-            lines.append(f"{place}. {hint.play!s:26} win {hint.win:5.1%}{gammon}{loss}")
-        return lines
-
-    def _consult_tutor(self, attempt: Attempt) -> None:
-        self._remarked = None
-        if self._settings.tutor and (found := attempt.remark()):
-            self._remarked = attempt, found[0]
-            self._say(f"Tutor: {found[1]}")
-            see = "Type see to compare the two." if isinstance(attempt.choice, Play) else ""
-            again = "" if self.session.is_over else "Type again to take yours back."
-            self._say(wording.joined(see, again))
+        self._in_play()
+        self._coaching.ask_for_hint()
 
     def _see(self) -> None:
-        if not (self._remarked and isinstance(self._remarked[0].choice, Play)):
-            raise InputError("the tutor has no play to show you")
-        attempt, judged = self._remarked
-        plain_study.see_both(self._console, Replay.of_play(self.session, attempt.seat, judged))
+        study.see_both(self._console, self._coaching.both_plays())
 
     def _again(self) -> None:
-        session = self._in_play()
-        prize = self.session.prize
-        if not self._remarked:
-            raise InputError("you can try again when the tutor has spoken")
-        if not prize or self._console.agrees(wording.unranking(session, "Trying again")):
-            session.try_again(*self._remarked)
-            self._remarked = None
-            self._say(wording.joined("Try again.", wording.prize(session) if prize else ""))
-            self._go_on(session.attempt)
+        self._in_play()
+        self._coaching.ask_to_try_again()
+
+    def confirm(self, question: str, then: Callable[[], object]) -> None:
+        if self._console.agrees(question):
+            then()
+
+    def wait_for_hint(self, find: Callable[[], T], then: Callable[[T], None]) -> None:
+        then(find())
+
+    wait_for_tutor = wait_for_hint
+
+    def show_best_plays(self, plays: list[RankedPlay], cost: str) -> None:
+        for place, hint in enumerate(plays, 1):
+            gammon = f"  gammon {hint.gammon:5.1%}" if self.session.rules == STANDARD else ""
+            loss = f"  loses {hint.loss:.3f}" if place > 1 else ""
+            self._print(f"  {place}. {hint.play!s:26} win {hint.win:5.1%}{gammon}{loss}")
+        self._mention_undo()
+        self._say(cost)
+
+    def show_cube_hint(self, lines: list[str], cost: str) -> None:
+        for line in lines:
+            self._print(f"  {line}")
+        self._say(cost)
+
+    def show_remark(self, remark: Remark) -> None:
+        self._say(f"Tutor: {remark.text}")
+        see = "Type see to compare the two." if remark.is_on_a_play else ""
+        again = "" if self.session.is_over else "Type again to take yours back."
+        self._say(wording.joined(see, again))
+
+    def hide_remark(self) -> None:
+        """What has been printed stays."""
+
+    def show_second_try(self, cost: str) -> None:
+        self._say(wording.joined("Try again.", cost))
+        self._go_on()
+
+    # Finished games
 
     def _replay(self, name: str) -> None:
-        if shown := plain_study.choose_replay(self._console, self.session.setup.profile, name):
-            plain_study.replay(self._console, shown)
+        if shown := study.choose_replay(self._console, self.session.setup.profile, name):
+            study.replay(self._console, shown)
             self._board()
 
     def _quiz(self) -> None:
-        plain_study.quiz(self._console, Quiz(self.session.setup.profile))
+        study.quiz(self._console, Quiz(self.session.setup.profile))
         self._board()
 
     def _progress(self) -> None:
@@ -339,13 +329,13 @@ class PlainGame:
     def _options(self, words: str) -> None:
         name, _, word = " ".join(words.lower().split()).partition(" ")
         if not name:
-            plain_menu.list_options(self._console)
+            menu.list_options(self._console)
             return
-        plain_menu.set_option(self._console, name, word)
+        menu.set_option(self._console, name, word)
         if self.session.is_over:
             return
         if name == "home" or not self.session.awaits_person:
-            self._go_on(self.session.attempt)
+            self._go_on()
         elif name == "chances" and self._settings.chances:
             self._chances()
 
@@ -355,22 +345,25 @@ class PlainGame:
         self._print(f"Saved as {export.save_mat(self.session.games, name)}")
 
     def _new(self) -> None:
-        between_games = self.session.is_over and not self.session.is_finished
-        (self._next if between_games else self._restart)()
+        if self.session.is_over and not self.session.is_finished:
+            self._next()
+        else:
+            self._restart()
 
     def _next(self) -> None:
         self.session.next_game()
-        self._remarked = None
+        self._coaching.close_remark()
         self._say(wording.greeting(self.session))
-        self._go_on(None)
+        self._go_on()
 
     def _restart(self) -> None:
-        if self.session.is_finished or self._console.agrees(wording.restarting(self.session)):
+        question = wording.confirm_restart(self.session)
+        if self.session.is_finished or self._console.agrees(question):
             self.session = lobby.restart(self.session)
             self._greet()
 
     def _menu(self) -> None:
-        session = plain_menu.choose_game(self._console, self.session.setup, self._plugins)
+        session = menu.choose_game(self._console, self.session.setup, self._plugins)
         self.session.close()
         self.session = session
         self._settings.change("profile", session.setup.profile)

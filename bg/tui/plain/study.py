@@ -2,11 +2,10 @@
 
 import re
 
-from bg.analysis.rating import severity
 from bg.errors import InputError, quoted
 from bg.play import wording
 from bg.play.session import Attempt, Session
-from bg.play.study.quiz import Quiz
+from bg.play.study.quiz import QUESTION, Quiz
 from bg.play.study.replay import BEFORE, BETTER, PLAYED, Replay, remark
 from bg.tui.plain.console import Console, action_in, command, prompt
 
@@ -37,7 +36,8 @@ def choose_replay(console: Console, profile: str, name: str) -> Replay | None:
     """A match file, or a finished game by its number, which is asked for if there is no `name`."""
     if name:
         return Replay.named(name, profile)
-    if not (games := wording.finished_games(profile)):
+    games = wording.finished_games(profile)
+    if not games:
         raise InputError(f"{profile} has no finished games to replay yet")
     for number, line in enumerate(list(games.values())[:_MAX_LISTED], 1):
         console.print(f"{number:4}. {line}")
@@ -68,28 +68,37 @@ def _obey_in_replay(console: Console, shown: Replay, word: str, rest: str) -> No
             raise InputError("there is no more: type close to leave the replay")
         _show_step(console, shown)
     elif word in ("mistake", "previous"):
-        if not (found := shown.find_mistake(1 if word == "mistake" else -1)):
+        found = shown.find_mistake(1 if word == "mistake" else -1)
+        if found is None:
             raise InputError(f"there is no {'later' if word == 'mistake' else 'earlier'} mistake")
         shown.go_to(*found)
         _show_step(console, shown)
         if shown.has_better():
             _draw(console, shown, BETTER)
-    elif word in ("game", "step"):
-        count = len(shown.games) if word == "game" else shown.steps
-        if not (re.fullmatch("[0-9]{1,9}", rest) and 1 <= int(rest) <= count):
-            raise InputError(f"say {word} and a number from 1 to {count}")
-        shown.go_to(*((int(rest) - 1, 0) if word == "game" else (shown.number, int(rest) - 1)))
+    elif word == "game":
+        shown.go_to(_index(word, rest, len(shown.games)))
+        _show_step(console, shown)
+    elif word == "step":
+        shown.go_to(shown.number, _index(word, rest, shown.steps))
         _show_step(console, shown)
     elif word == "see":
         see_both(console, shown)
     elif word in ("before", "board"):
         _draw(console, shown, BEFORE if word == "before" else shown.view)
     elif word == "describe":
-        console.describe(shown.moment(), shown.moment().seat, shown.game.names)
+        state = shown.board_state()
+        console.describe(state, state.seat, shown.game.names)
     elif word == "help":
         console.print(REPLAY_COMMANDS)
     else:
         raise InputError(f"{quoted(word)} is no command of a replay: type help for the list")
+
+
+def _index(word: str, typed: str, count: int) -> int:
+    """From a number that counts from 1."""
+    if not (re.fullmatch("[0-9]{1,9}", typed) and 1 <= int(typed) <= count):
+        raise InputError(f"say {word} and a number from 1 to {count}")
+    return int(typed) - 1
 
 
 def see_both(console: Console, shown: Replay) -> None:
@@ -110,28 +119,29 @@ def _show_step(console: Console, shown: Replay) -> None:
 def _draw(console: Console, shown: Replay, view: str) -> None:
     """From the mover's side, so that the numbers on the board are those of the play."""
     shown.view = view
-    moment = shown.moment()
-    drawn = moment if view == BEFORE else moment._replace(dice=None)
-    console.draw(drawn, moment.seat, shown.game.names, shown.colours)
-    console.say(wording.joined(shown.place() and f"{shown.place()}.", shown.caption()))
+    state = shown.board_state()
+    drawn = state if view == BEFORE else state._replace(dice=None)
+    console.draw(drawn, state.seat, shown.game.names, shown.colours)
+    place = shown.place()
+    console.say(f"{place}. {shown.caption()}" if place else shown.caption())
 
 
 def quiz(console: Console, questions: Quiz) -> None:
     try:
-        while _put(console, questions) and questions.next_question():
+        while _ask_question(console, questions) and questions.next_question():
             pass
     finally:
         console.say(f"The quiz is over: {questions.tally()}")
 
 
-def _put(console: Console, questions: Quiz) -> bool:
+def _ask_question(console: Console, questions: Quiz) -> bool:
     """Ask the present question. False if the user has had enough."""
     session = questions.session
     both = None
-    asked = session.moment()
+    asked = session.board_state()
     near = session.near
     console.show(session)
-    console.say(f"{questions.title()}. You went wrong here once. What is best?")
+    console.say(f"{questions.title()}. {QUESTION}")
     while True:
         try:
             line = console.ask("quiz> " if session.attempt else prompt(session))
@@ -153,7 +163,7 @@ def _put(console: Console, questions: Quiz) -> bool:
             elif attempt := _answer(console, session, line):
                 marked = questions.mark(attempt)
                 console.say(marked.text)
-                if marked.judged.dice and severity(marked.judged.loss):
+                if marked.has_better_play:
                     both = Replay.of_play(session, attempt.seat, marked.judged)
                 console.say(f"Enter goes on{'; see draws both plays' if both else ''}.")
         except InputError as error:
@@ -161,11 +171,14 @@ def _put(console: Console, questions: Quiz) -> bool:
 
 
 def _answer(console: Console, session: Session, line: str) -> Attempt | None:
-    if line and (action := action_in(session, line)):
+    action = action_in(session, line) if line else None  # here Enter alone does not roll
+    if action:
         session.make(action)
     elif command(line)[0] == "undo":
         session.undo()
         console.show(session)
-    elif (line or session.turn.is_complete) and console.move(session, line) and not session.attempt:
-        console.show(session)
+    elif line or session.turn.is_complete:
+        moved = console.move(session, line)
+        if moved and not session.attempt:
+            console.show(session)
     return session.attempt

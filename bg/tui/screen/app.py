@@ -21,7 +21,7 @@ from bg.tui.screen.notices import Notices
 from bg.tui.screen.quiz_screen import QuizScreen
 from bg.tui.screen.replay_screen import ReplayScreen
 
-Opening: TypeAlias = Session | Replay | Quiz | None  # None is the menu
+FirstScreen: TypeAlias = Session | Replay | Quiz | None  # None is the menu
 
 PACE = 0.55  # seconds between the opponent's steps
 _NOTICE_SECONDS = 12
@@ -68,7 +68,7 @@ class GammonApp(App[None]):
         self,
         setup: GameSetup,
         settings: PlaySettings,
-        first: Opening = None,
+        first: FirstScreen = None,
         notices: Notices | None = None,
         pace: float = PACE,
         plugins: NetworkCode = NO_PLUGINS,
@@ -87,7 +87,8 @@ class GammonApp(App[None]):
         for theme in THEMES:
             self.register_theme(theme)
         light = os.environ.get("COLORFGBG", "").split(";")[-1] in _LIGHT_GROUNDS
-        self.theme = "ansi-dark" if self.no_color else settings.theme or THEMES[light].name
+        usual = "light" if light else "dark"
+        self.theme = "ansi-dark" if self.no_color else settings.theme or usual
 
     async def on_mount(self) -> None:
         self._cleanup.enter_context(self._notices.shown_by(self._show_notice))
@@ -126,7 +127,7 @@ class GammonApp(App[None]):
 
     def action_switch_theme(self) -> None:
         if not self.no_color:
-            self.theme = THEMES[self.current_theme.dark].name
+            self.theme = "light" if self.current_theme.dark else "dark"
             self._settings.change("theme", self.theme)
 
     def _game(self, session: Session) -> GameScreen:

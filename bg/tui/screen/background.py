@@ -6,12 +6,12 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 
-async def in_background(job: Callable[[], Result]) -> Result:
+async def in_background(job: Callable[[], T]) -> T:
     """Unlike an executor's thread, this one never makes quitting wait for a slow bot."""
-    future: Future[Result] = Future()
+    future: Future[T] = Future()
 
     def run() -> None:
         if future.set_running_or_notify_cancel():

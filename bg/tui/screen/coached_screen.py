@@ -8,48 +8,53 @@ from typing import ClassVar, TypeVar
 from textual import work
 from textual.widgets import OptionList
 
-from bg.analysis.decisions import Judged
-from bg.engine.position import Play
-from bg.engine.step import Phase
 from bg.errors import GammonError
-from bg.play import coach, wording
-from bg.play.course import YOU
-from bg.play.session import Attempt, Session
+from bg.evaluation.ranked_plays import RankedPlay
+from bg.play.coach import COACH
+from bg.play.coaching import Coaching, Remark
+from bg.play.played_match import YOU
+from bg.play.session import Session
 from bg.play.settings import OPTIONS, PlaySettings
 from bg.tui.screen.background import in_background
 from bg.tui.screen.board.table import GameTable
 from bg.tui.screen.moving_screen import MovingScreen
 
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 _PATIENCE = 0.02  # seconds, after which a key press must show something
 _AFTER_A_REMARK = {"s": "both", "a": "again"}
 
 
 class CoachedScreen(MovingScreen):
+    """The full screen's CoachingView."""
+
     KEYS: ClassVar[dict[str, str]] = MovingScreen.KEYS | {"h": "hint", "t": "tutor", "c": "chances"}
     WORDS: ClassVar[dict[str, str]] = MovingScreen.WORDS | {
-        **{word: word for word in ("hint", "tutor", "chances", "again")},
-        **{"see": "both", "retry": "again", "try again": "again"},
+        "hint": "hint",
+        "tutor": "tutor",
+        "chances": "chances",
+        "see": "both",
+        "again": "again",
+        "retry": "again",
+        "try again": "again",
     }
     SWITCHES: ClassVar[set[str]] = {*MovingScreen.SWITCHES, "tutor", "chances"}
     table: GameTable
 
     def __init__(self, session: Session, settings: PlaySettings) -> None:
-        session.settings = self.settings = settings
+        session.settings = settings
         super().__init__(session)
+        self.settings = settings
+        self.coaching = Coaching(session, self)
         self.table = GameTable(settings, self.typed)
         self._hints = self.table.hints
-        self._judged: Attempt | None = None  # the latest that the tutor was shown
-        self._remarked: tuple[Attempt, Judged] | None = None  # what its remark is about
         self._chances = 0.5  # yours
 
-    def rewound(self) -> None:
-        """The game has gone back to an earlier choice."""
-
     def action_for(self, key: str) -> str | None:
-        remarked = self._remarked and not self.question
-        return super().action_for(key) or (_AFTER_A_REMARK.get(key) if remarked else None)
+        action = super().action_for(key)
+        if action is None and self.coaching.remark and not self.question:
+            return _AFTER_A_REMARK.get(key)
+        return action
 
     def guidance(self) -> str:
         if self._choosing_hint:
@@ -64,19 +69,16 @@ class CoachedScreen(MovingScreen):
         super().show(complaint)
         self.table.show_chances(self._chances)
 
-    async def _ask_coach(self, question: Callable[[], Result]) -> Result | None:
+    def confirm(self, question: str, then: Callable[[], object]) -> None:
+        self.ask(question, yes=then)
+
+    async def _wait_for(self, find: Callable[[], T], then: Callable[[T], None]) -> None:
         try:
-            return await in_background(question)
+            found = await in_background(find)
         except GammonError as error:
             self.notify(str(error), severity="error", markup=False)
-            return None
-
-    def _unless_it_costs(self, aid: str, give: Callable[[], object]) -> None:
-        """Ask first. Once the points have gone, there is nothing more to ask about."""
-        if self.session.prize:
-            self.ask(wording.unranking(self.session, aid), yes=give)
         else:
-            give()
+            then(found)
 
     # Hints
 
@@ -85,8 +87,10 @@ class CoachedScreen(MovingScreen):
         return self._hints.display and self.picker.picked is None
 
     def steer(self, key: str) -> None:
-        if self._choosing_hint and key in ("up", "down"):
-            (self._hints.action_cursor_up if key == "up" else self._hints.action_cursor_down)()
+        if self._choosing_hint and key == "up":
+            self._hints.action_cursor_up()
+        elif self._choosing_hint and key == "down":
+            self._hints.action_cursor_down()
         else:
             super().steer(key)
 
@@ -106,46 +110,34 @@ class CoachedScreen(MovingScreen):
         super().action_cancel()
 
     def action_hint(self) -> None:
-        session = self.session
         self.compared = None
         if self._hints.display or self.table.cube_hint.display:
             self.action_cancel()
-        elif session.awaits_person and session.phase == Phase.ROLL and not session.state.may_double:
-            self.show("Roll the dice first.")
-        elif session.awaits_person and session.phase != Phase.RESIGNED:
-            self._unless_it_costs("A hint", self._give_hint)
+        elif self.session.awaits_person:
+            with self.refusing():
+                self.coaching.ask_for_hint()
 
     @work(exclusive=True, group="hint")
-    async def _give_hint(self) -> None:
+    async def wait_for_hint(self, find: Callable[[], T], then: Callable[[T], None]) -> None:
         # The first hint waits for the network to load, and perhaps to compile.
         waiting = "Looking for the best plays..."
         notice = self.set_timer(_PATIENCE, functools.partial(self.table.say, waiting))
         try:
-            found = await self._look_for_hint()
+            await self._wait_for(find, then)
         finally:
             notice.stop()
-        if found:
-            self.session.note_hint()
-            self.close_remark()
         self.show()
 
-    async def _look_for_hint(self) -> bool:
-        session = self.session
-        position = session.position
-        dice = session.dice
-        stake = session.stake
-        if dice:
-            hints = await self._ask_coach(lambda: coach.hints(position, dice, session.rules, stake))
-            if hints:
-                self._hints.show(hints)
-                self._hints.display = True
-            return bool(hints)
-        assert stake is not None
-        answering = session.phase == Phase.DOUBLED
-        if lines := await self._ask_coach(lambda: wording.cube_hint(position, stake, answering)):
-            self.table.cube_hint.update("\n".join(lines))
-            self.table.cube_hint.display = True
-        return bool(lines)
+    def show_best_plays(self, plays: list[RankedPlay], cost: str) -> None:
+        """The note above the board shows the cost. A hint takes the place of the tutor's remark."""
+        self._hints.show(plays)
+        self._hints.display = True
+        self.coaching.close_remark()
+
+    def show_cube_hint(self, lines: list[str], cost: str) -> None:
+        self.table.cube_hint.update("\n".join(lines))
+        self.table.cube_hint.display = True
+        self.coaching.close_remark()
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if self._hints.display:
@@ -154,56 +146,38 @@ class CoachedScreen(MovingScreen):
 
     def close_hints(self) -> None:
         self.workers.cancel_group(self, "hint")
-        self._hints.display = self.table.cube_hint.display = False
+        self._hints.display = False
+        self.table.cube_hint.display = False
 
     # The tutor
 
-    def consult_tutor(self) -> None:
-        """About the person's latest choice, if it is a new one."""
-        attempt = self.session.attempt
-        if attempt and attempt is not self._judged:
-            self._judged = attempt
-            self.close_remark()
-            if self.settings.tutor:
-                self._give_remark(attempt)
-
     @work(exclusive=True, group="tutor")
-    async def _give_remark(self, attempt: Attempt) -> None:
-        if (found := await self._ask_coach(attempt.remark)) and self.settings.tutor:
-            judged, text = found
-            self._remarked = attempt, judged
-            self.table.show_remark(text, isinstance(attempt.choice, Play))
+    async def wait_for_tutor(self, find: Callable[[], T], then: Callable[[T], None]) -> None:
+        await self._wait_for(find, then)
 
-    def close_remark(self) -> None:
+    def show_remark(self, remark: Remark) -> None:
+        self.table.show_remark(remark.text, remark.is_on_a_play)
+
+    def hide_remark(self) -> None:
         self.workers.cancel_group(self, "tutor")
-        self._remarked = None
         self.compared = None
         self.table.tutor.display = False
 
     def action_both(self) -> None:
-        if self._remarked and isinstance(self._remarked[0].choice, Play):
-            self.compare(*self._remarked)
-        else:
-            self.show("The tutor has no play to show you.")
+        with self.refusing():
+            self.compare(self.coaching.both_plays())
 
     def action_again(self) -> None:
-        if not self._remarked:
-            self.show("You can try again when the tutor has spoken.")
-        elif self.session.is_over:
-            self.show("The game is over, and its result stands.")
-        else:
-            self._unless_it_costs("Trying again", self._try_again)
+        with self.refusing():
+            self.coaching.ask_to_try_again()
 
-    def _try_again(self) -> None:
-        if self._remarked and not self.session.is_over:
-            self.session.try_again(*self._remarked)
-            self.news = "Try again."
-            self.close_remark()
-            self.rewound()
+    def show_second_try(self, cost: str) -> None:
+        self.announcement = "Try again."
+        self.chosen()
 
     def action_tutor(self) -> None:
         self.settings.switch(OPTIONS["tutor"])
-        self.table.tutor.display = self.settings.tutor and self._remarked is not None
+        self.table.tutor.display = self.settings.tutor and self.coaching.remark is not None
         self.fit()
 
     # The chances
@@ -212,9 +186,11 @@ class CoachedScreen(MovingScreen):
     async def judge_chances(self) -> None:
         if self.settings.chances:
             game = replace(self.session.game, moves=self.session.game.moves[-1:])
-            chances = await self._ask_coach(lambda: coach.winning_chances(game, YOU))
-            self._chances = self._chances if chances is None else chances
-            self.table.show_chances(self._chances)
+            await self._wait_for(lambda: COACH.winning_chances(game, YOU), self._show_chances)
+
+    def _show_chances(self, chances: float) -> None:
+        self._chances = chances
+        self.table.show_chances(chances)
 
     def action_chances(self) -> None:
         self.settings.switch(OPTIONS["chances"])

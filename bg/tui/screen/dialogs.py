@@ -85,7 +85,10 @@ class Pages(Dialog[None]):
 
     def action_turn(self, step: int) -> None:
         tabs = self.query_one(Tabs)
-        (tabs.action_next_tab if step > 0 else tabs.action_previous_tab)()
+        if step > 0:
+            tabs.action_next_tab()
+        else:
+            tabs.action_previous_tab()
 
     @on(Tabs.TabActivated)
     def _open(self, event: Tabs.TabActivated) -> None:
@@ -166,7 +169,8 @@ class OptionsDialog(Dialog[None]):
 
     def on_screen_resume(self) -> None:
         for index, option in enumerate(self._list.options):
-            if (line := self._line(index)).plain[1:] != str(option.prompt)[1:]:
+            line = self._line(index)
+            if line.plain[1:] != str(option.prompt)[1:]:  # the first column is the list's mark
                 self._list.replace_option_prompt_at_index(index, line)
         self._list.watch_highlighted(self._list.highlighted)
 
@@ -211,7 +215,7 @@ class ReplayDialog(Dialog[Replay | None]):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         path = self._paths[event.option_index]
-        self._open(lambda: Replay.of_course(history.course_at(path), self._profile))
+        self._open(lambda: Replay.of_match(history.match_at(path), self._profile))
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()
@@ -293,7 +297,10 @@ class EndScreen(Dialog[str]):
         self._verdict.update(page_content(text))
 
     def action_between_buttons(self, forward: bool) -> None:
-        (self.focus_next if forward else self.focus_previous)("Button")
+        if forward:
+            self.focus_next("Button")
+        else:
+            self.focus_previous("Button")
 
     @on(Input.Submitted)
     def action_save(self) -> None:

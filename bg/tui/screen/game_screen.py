@@ -11,10 +11,10 @@ from textual.message import Message
 
 from bg.engine.notation import format_steps
 from bg.engine.position import Play
-from bg.engine.rules import MARGIN_NAMES
 from bg.engine.step import Action, Phase
-from bg.errors import GammonError, InputError
+from bg.errors import GammonError
 from bg.play import lobby, wording
+from bg.play.coaching import Coaching
 from bg.play.session import Session
 from bg.play.settings import PlaySettings
 from bg.play.study.replay import Replay
@@ -34,8 +34,13 @@ class GameScreen(CoachedScreen):
     ]
     KEYS: ClassVar[dict[str, str]] = CoachedScreen.KEYS | {"r": "restart", "m": "menu"}
     WORDS: ClassVar[dict[str, str]] = CoachedScreen.WORDS | {
-        **{word: word for word in ("resign", "restart", "menu", "options")},
-        **{f"resign {name}": name for name in MARGIN_NAMES.values()},
+        "resign": "resign",
+        "resign single": "single",
+        "resign gammon": "gammon",
+        "resign backgammon": "backgammon",
+        "restart": "restart",
+        "menu": "menu",
+        "options": "options",
         "new": "restart",
         "replay": "replay",
     }
@@ -65,16 +70,14 @@ class GameScreen(CoachedScreen):
     # The flow of the game
 
     def _begin(self) -> None:
-        self.news = wording.greeting(self.session)
+        self.announcement = wording.greeting(self.session)
         self.question = None
-        self.close_remark()
+        self.coaching = Coaching(self.session, self)
+        self.hide_remark()
         self._go_on()
 
     def chosen(self) -> None:
-        self.consult_tutor()
-        self._go_on()
-
-    def rewound(self) -> None:
+        self.coaching.consult_tutor()
         self._go_on()
 
     def _go_on(self) -> None:
@@ -96,7 +99,7 @@ class GameScreen(CoachedScreen):
     @work(exclusive=True, group="automatic")
     async def _take_automatic_turn(self) -> None:
         session = self.session
-        seat = self.session.actor
+        seat = session.actor
         self._hurry.clear()
         # Longer when there is something to read: who starts, or why the turn passes.
         beats = 3 if session.must_pass or not session.game.moves else 1
@@ -108,11 +111,14 @@ class GameScreen(CoachedScreen):
             self.notify(str(error), severity="error", markup=False, timeout=20)
             self.show()
             return
-        for self.stage in session.stages(choice) if isinstance(choice, Play) else ():
-            self.show()
-            await self._wait(1)
+
+        if isinstance(choice, Play):
+            for stage in session.stages(choice):
+                self.stage = stage
+                self.show()
+                await self._wait(1)
         session.make(choice)
-        self.news = wording.news(session, seat, choice) or self.news
+        self.announce(seat, choice)
         self._go_on()
 
     async def _wait(self, beats: int) -> None:
@@ -138,23 +144,21 @@ class GameScreen(CoachedScreen):
 
     # Resigning
 
-    def _may_resign(self) -> bool:
-        try:
-            self.session.check_resignation()
-        except InputError as error:
-            self.show(wording.sentence(error))
-            return False
-        return True
-
     def action_resign(self) -> None:
-        if self._may_resign():
-            answers = {name: getattr(self, f"action_{name}") for name in MARGIN_NAMES.values()}
-            self.ask("Resign a single game, a gammon or a backgammon?", **answers)
+        with self.refusing():
+            self.session.check_resignation()
+            self.ask(
+                "Resign a single game, a gammon or a backgammon?",
+                single=self.action_single,
+                gammon=self.action_gammon,
+                backgammon=self.action_backgammon,
+            )
 
     def _resign(self, margin: Action) -> None:
-        if self._may_resign():
-            text = wording.resigning(self.session, margin)
-            self.ask(text, yes=functools.partial(self.do, margin))
+        with self.refusing():
+            self.session.check_resignation()
+            question = wording.confirm_resignation(self.session, margin)
+            self.ask(question, yes=functools.partial(self.do, margin))
 
     def action_single(self) -> None:
         self._resign(Action.RESIGN_SINGLE)
@@ -171,7 +175,7 @@ class GameScreen(CoachedScreen):
         if self.session.is_finished:
             self.ask(f"Begin a new {wording.noun(self.session.setup)}?", yes=self._restart)
         else:
-            self.ask(wording.restarting(self.session), yes=self._restart)
+            self.ask(wording.confirm_restart(self.session), yes=self._restart)
 
     def _restart(self) -> None:
         self.workers.cancel_node(self)
@@ -199,13 +203,10 @@ class GameScreen(CoachedScreen):
         if not self.session.is_over:
             self.show("A game can be replayed once it is over.")
             return
-        try:
-            replay = Replay.of_course(self.session)
-        except InputError as error:
-            self.show(wording.sentence(error))
-            return
-        replay.go_to(len(replay.games) - 1)
-        self.app.push_screen(ReplayScreen(replay, self.settings), lambda _: self._show_result())
+        with self.refusing():
+            replay = Replay.of_match(self.session)
+            replay.go_to(len(replay.games) - 1)
+            self.app.push_screen(ReplayScreen(replay, self.settings), lambda _: self._show_result())
 
     def action_options(self) -> None:
         options = self.app.get_screen("options", OptionsDialog)
@@ -235,8 +236,9 @@ class GameScreen(CoachedScreen):
     def show(self, complaint: str = "") -> None:
         session = self.session
         if session.phase == Phase.RESIGNED and session.awaits_person and not self.question:
-            accept, reject = (functools.partial(self.do, a) for a in (Action.ACCEPT, Action.REJECT))
-            self.question = Prompt(wording.resignation(session), {YES: accept, NO: reject})
+            accept = functools.partial(self.do, Action.ACCEPT)
+            reject = functools.partial(self.do, Action.REJECT)
+            self.question = Prompt(wording.offered_resignation(session), {YES: accept, NO: reject})
         super().show(complaint or self._fault)
 
     def note(self) -> str:
@@ -246,8 +248,10 @@ class GameScreen(CoachedScreen):
 
     def buttons(self) -> tuple[list[str], str]:
         names, ready = super().buttons()
-        resigns = self.session.stake and "take" not in names and not self.session.is_over
-        return [*names, "options", *(["resign"] if resigns else [])], ready
+        names.append("options")
+        if self.session.stake and "take" not in names and not self.session.is_over:
+            names.append("resign")
+        return names, ready
 
     def guidance(self) -> str:
         session = self.session

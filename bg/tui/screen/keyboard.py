@@ -16,7 +16,7 @@ from textual.widgets import Input
 from bg.engine.notation import MAX_LENGTH
 
 YES = "yes"  # the action that agrees to a question
-MOMENT = 0.5  # seconds for which a key in doubt waits for the next letter
+KEY_DELAY = 0.5  # seconds for which such a key waits for the next letter
 _PAUSE = 1.0  # after this, a letter no longer continues a word
 _HASTE = 0.6  # a Y this soon after another letter may be part of a word, such as `hyper`
 # Words, and starts of words, whose every letter is a key, so that no letter gives them away.
@@ -48,8 +48,8 @@ class Listener(Protocol):
     def obey(self, line: str) -> None: ...
 
 
-class _Doubt(NamedTuple):
-    """A key that waits."""
+class _WaitingKey(NamedTuple):
+    """A key that cannot be taken back, and may yet be the start of a word."""
 
     letter: str
     action: str
@@ -65,15 +65,15 @@ class Keyboard:
         self._letters = ""  # the latest run of letters that acted as keys
         self._fired: list[str] = []
         self._last_letter = 0.0
-        self._doubt: _Doubt | None = None
+        self._waiting: _WaitingKey | None = None
 
     def press(self, event: events.Key) -> bool:
         """False if the key is left to the screen's widgets."""
         if event.character and event.character.isalpha():
             self._letter(event.character.lower())
             return True
-        if self._doubt and event.key == "enter":
-            self._settle()
+        if self._waiting and event.key == "enter":
+            self._fire_waiting()
             return True
         self.forget()
         if action := self._listener.action_for(event.key):
@@ -82,9 +82,9 @@ class Keyboard:
 
     def forget(self) -> None:
         """The next letter starts afresh."""
-        if self._doubt:
-            self._doubt.timer.stop()
-        self._doubt = None
+        if self._waiting:
+            self._waiting.timer.stop()
+        self._waiting = None
         self._letters = ""
         self._fired = []
 
@@ -99,20 +99,23 @@ class Keyboard:
         now = time.monotonic()
         gap = now - self._last_letter
         self._last_letter = now
-        if self._doubt and letter == self._doubt.letter:  # impatience, and no word
-            self._settle()
+
+        if self._waiting and letter == self._waiting.letter:  # impatience, and no word
+            self._fire_waiting()
             return
         answered = self._letters in ("y", "n") and self._letters + letter not in ("ye", "no")
-        if not self._doubt and not listener.is_asking and (gap > _PAUSE or answered):
+        if not self._waiting and not listener.is_asking and (gap > _PAUSE or answered):
             self.forget()
-        action = None if self._doubt else listener.action_for(letter)
+
+        action = None if self._waiting else listener.action_for(letter)
         self._letters += letter
         if action is None or self._letters in _ALL_KEYS:
             listener.take_back(self._fired)
             self._spell(self._letters)
             self.forget()
         elif listener.is_final(action) or (action == YES and self._fired and gap < _HASTE):
-            self._doubt = _Doubt(letter, action, listener.set_timer(MOMENT, self._settle))
+            timer = listener.set_timer(KEY_DELAY, self._fire_waiting)
+            self._waiting = _WaitingKey(letter, action, timer)
         else:
             if listener.is_asking:  # an answer may itself go on, as `yes` or `no`
                 self._letters = letter
@@ -120,12 +123,12 @@ class Keyboard:
             self._fired.append(action)
             listener.act(action)
 
-    def _settle(self) -> None:
-        """The key in doubt was a key."""
-        doubt = self._doubt
+    def _fire_waiting(self) -> None:
+        """The key that waits was no start of a word."""
+        waiting = self._waiting
         self.forget()
-        if doubt and self._listener.is_active:
-            self._listener.act(doubt.action)
+        if waiting and self._listener.is_active:
+            self._listener.act(waiting.action)
 
 
 class PlayInput(Input):

@@ -16,8 +16,8 @@ from textual.widgets.option_list import Option
 
 from bg.errors import GammonError, InputError
 from bg.play import lobby, opponents, profiles, saves, wording
+from bg.play.lobby import CUBE, MATCH
 from bg.play.opponents import NetworkCode
-from bg.play.profiles import is_newcomer
 from bg.play.saves import COLOURS, GameSetup
 from bg.play.session import Session
 from bg.play.settings import PlaySettings
@@ -31,13 +31,10 @@ from bg.tui.screen.replay_screen import ReplayScreen
 from bg.tui.screen.widgets import MarkedList, button
 from bg.tui.screen.word_screen import THEME, WordScreen
 
-Made = TypeVar("Made")
+T = TypeVar("T")
 
 OTHER = "other"
-CUBE = "cube"
-MATCH = "match"
 _RULES = {"standard": "gammons", "casual": "no gammons", CUBE: "doubling", MATCH: "with cube"}
-_USUAL_LENGTH = 5
 
 
 class ChoiceList(MarkedList):
@@ -67,9 +64,15 @@ class MenuScreen(WordScreen[None]):
     ]
     KEYS: ClassVar[dict[str, str]] = {"l": THEME, "q": "app.quit"}
     WORDS: ClassVar[dict[str, str]] = {
-        **{word: word for word in ("replay", "quiz", "progress", "leaderboard", "options")},
-        **dict.fromkeys(("new", "new game"), "start"),
-        **dict.fromkeys(("light", "dark"), THEME),
+        "new": "start",
+        "new game": "start",
+        "replay": "replay",
+        "quiz": "quiz",
+        "progress": "progress",
+        "leaderboard": "leaderboard",
+        "options": "options",
+        "light": THEME,
+        "dark": THEME,
         "help": "app.help",
         "quit": "app.quit",
     }
@@ -84,7 +87,7 @@ class MenuScreen(WordScreen[None]):
         self._setup = setup
         self._settings = settings
         self._plugins = plugins
-        self._suggests = "opponent" not in setup.model_fields_set and is_newcomer(setup.profile)
+        self._suggests = lobby.needs_easier_opponent(setup)
         self._waiting = list(saves.unfinished())
         self._status = Static(id="status")
         self._opening = False
@@ -92,14 +95,6 @@ class MenuScreen(WordScreen[None]):
 
     def compose(self) -> ComposeResult:
         setup = self._setup
-        offers = {
-            name: f"{offer.strength or offer.description:24}{offer.points or '':>4}"
-            for name, offer in opponents.MENU.items()
-        }
-        offers[OTHER] = "your own network or bot"
-        listed = setup.opponent in opponents.MENU
-        first = opponents.FOR_NEWCOMERS if self._suggests else setup.opponent if listed else OTHER
-        rules = MATCH if setup.to else CUBE if setup.cube else setup.rules
         with Vertical(id="choices"):
             yield Static("▲▼▲  G A M M O N  ▼▲▼", id="title")
             if self._waiting:
@@ -108,20 +103,19 @@ class MenuScreen(WordScreen[None]):
                 saved.border_subtitle = "Enter opens it, Delete drops it"
                 yield saved
             with Horizontal(id="columns"):
-                opponent = ChoiceList("Opponent", offers, first)
-                opponent.border_subtitle = "strength, and ranking points"
-                yield opponent
+                yield self._opponent_list()
                 with Vertical():
                     with Horizontal(id="kinds"):
                         yield ChoiceList("Colour", dict.fromkeys(COLOURS, ""), setup.colour)
-                        yield ChoiceList("Rules", _RULES, rules)
+                        yield ChoiceList("Rules", _RULES, lobby.menu_rules(setup))
                     yield _field("Your name", "profile", setup.profile)
                     yield _field("Second person's name", "guest", setup.guest or "", "optional")
                     # Only a network's name may come from a saved game: a class must be typed.
+                    listed = setup.opponent in opponents.MENU
                     known = not listed and opponents.loads_unasked(setup.opponent)
                     other = setup.opponent if known else ""
                     yield _field("Other opponent", OTHER, other, "runs/quick or bot.py:MyBot")
-                    yield _field("Points in the match", MATCH, str(setup.to or _USUAL_LENGTH))
+                    yield _field("Points in the match", MATCH, str(setup.to or lobby.USUAL_LENGTH))
             with Horizontal(classes="buttons"):
                 yield button("New game", "start", "screen.start")
                 yield button("Replay", "replay", "screen.replay")
@@ -132,6 +126,18 @@ class MenuScreen(WordScreen[None]):
                 yield button("Help", "help", "app.help")
                 yield button("Quit", "quit", "app.quit")
             yield self._status
+
+    def _opponent_list(self) -> ChoiceList:
+        lines = {
+            name: f"{entry.strength or entry.description:24}{entry.points or '':>4}"
+            for name, entry in opponents.MENU.items()
+        }
+        lines[OTHER] = "your own network or bot"
+
+        chosen = opponents.FOR_NEWCOMERS if self._suggests else self._setup.opponent
+        choices = ChoiceList("Opponent", lines, chosen if chosen in opponents.MENU else OTHER)
+        choices.border_subtitle = "strength, and ranking points"
+        return choices
 
     def _saved_lines(self) -> Iterable[Content]:
         return (Content(f"  {wording.saved_game(saved)}") for _, saved in self._waiting)
@@ -154,7 +160,7 @@ class MenuScreen(WordScreen[None]):
 
     @on(Input.Submitted)
     def action_start(self) -> None:
-        self.on_mount()  # a quick Enter can overtake the news of the last arrow key
+        self.on_mount()  # a quick Enter can overtake the message about the last arrow key
         try:
             self._play(functools.partial(lobby.start, self._chosen_setup(), self._plugins))
         except GammonError as error:
@@ -172,12 +178,15 @@ class MenuScreen(WordScreen[None]):
         index = saved.highlighted
 
         def discard(sure: bool | None) -> None:
-            if sure:
-                if claimed := saves.claim(self._waiting.pop(index)[0]):
-                    claimed[0].discard()
-                saved.remove_option_at_index(index)
-                if not self._waiting:
-                    saved.remove()
+            if not sure:
+                return
+            path, _ = self._waiting.pop(index)
+            if claimed := saves.claim(path):
+                file, _ = claimed
+                file.discard()
+            saved.remove_option_at_index(index)
+            if not self._waiting:
+                saved.remove()
 
         self.app.push_screen(Confirm("Drop this saved game? No loss is recorded."), discard)
 
@@ -212,7 +221,7 @@ class MenuScreen(WordScreen[None]):
         self._open(opening, lambda session: self.post_message(self.Chosen(session)))
 
     @work
-    async def _open(self, opening: Callable[[], Made], then: Callable[[Made], object]) -> None:
+    async def _open(self, opening: Callable[[], T], then: Callable[[T], object]) -> None:
         """In the background, since a first game waits for the compiler."""
         if self._opening:
             return
@@ -242,16 +251,19 @@ class MenuScreen(WordScreen[None]):
         guest = None
         if opponent == opponents.HUMAN:
             guest = self._text("guest") or None
-        elif opponent == OTHER and not (opponent := self._text(OTHER)):
-            self.query_one(f"#{OTHER}").focus()
-            raise InputError("type a run folder, a model file or file.py:Class")
-        colour = self._choice("colour")
-        rules = self._choice("rules")
-        to = lobby.read_length(self._text(MATCH)) if rules == MATCH else None
-        cube = rules in (CUBE, MATCH)
-        rules = "standard" if cube else rules
-        profile = self._text("profile")
-        return lobby.checked_setup(profile, opponent, guest, colour, rules, cube=cube, to=to)
+        elif opponent == OTHER:
+            opponent = self._text(OTHER)
+            if not opponent:
+                self.query_one(f"#{OTHER}").focus()
+                raise InputError("type a run folder, a model file or file.py:Class")
+        return lobby.menu_setup(
+            profile=self._text("profile"),
+            opponent=opponent,
+            guest=guest,
+            colour=self._choice("colour"),
+            rules=self._choice("rules"),
+            length=self._text(MATCH),
+        )
 
     def _choice(self, name: str) -> str:
         return self.query_one(f"#{name}", ChoiceList).value

@@ -5,14 +5,14 @@ import functools
 from collections.abc import Callable, Iterator
 from typing import ClassVar, NamedTuple
 
-from bg.analysis.decisions import Judged
 from bg.engine.board import BAR
 from bg.engine.notation import format_steps
+from bg.engine.position import Play
 from bg.engine.step import Action, Phase
 from bg.engine.turn import Turn
 from bg.errors import InputError, quoted
 from bg.play import wording
-from bg.play.session import Attempt, Session
+from bg.play.session import Session
 from bg.play.steps import lone_point
 from bg.play.study.replay import Replay
 from bg.tui.screen.board.picker import Picker
@@ -24,9 +24,11 @@ NO = "no"
 _ARROWS = ("left", "right", "up", "down")
 _ANSWER_KEYS = {"y": YES, "1": "single", "2": "gammon", "3": "backgammon"}
 _REFUSING_KEYS = ("n", "escape", "enter")  # so Enter alone never agrees to a loss
-_COMPARING_KEYS = dict.fromkeys(("s", "space", *_ARROWS), "other") | dict.fromkeys(
-    ("escape", "enter"), "back"
-)
+_COMPARING_KEYS = {
+    **dict.fromkeys(("s", "space", *_ARROWS), "other"),
+    "escape": "back",
+    "enter": "back",
+}
 
 
 class Prompt(NamedTuple):
@@ -48,8 +50,17 @@ class MovingScreen(TableScreen):
         "q": "quit",
     }
     WORDS: ClassVar[dict[str, str]] = {
-        **{word: word for word in ("roll", "double", "take", "done", "undo", "help", "quit")},
-        **{"drop": "pass", "exit": "quit", "light": "theme", "dark": "theme"},
+        "roll": "roll",
+        "double": "double",
+        "take": "take",
+        "drop": "pass",
+        "done": "done",
+        "undo": "undo",
+        "help": "help",
+        "quit": "quit",
+        "exit": "quit",
+        "light": "theme",
+        "dark": "theme",
     }
     SWITCHES: ClassVar[set[str]] = {"theme"}  # doing one again undoes it
     FINAL: ClassVar[set[str]] = {"quit"}  # their letters wait, in case a word follows
@@ -57,10 +68,12 @@ class MovingScreen(TableScreen):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session, self.picker, self.typed = session, Picker(session), PlayInput(self)
+        self.session = session
+        self.picker = Picker(session)
+        self.typed = PlayInput(self)
         self.question: Prompt | None = None
         self.compared: Replay | None = None  # two plays, shown in place of the game
-        self.news = ""
+        self.announcement = ""  # of what was done last
         self.stage: Turn | None = None  # how far an automatic play has been shown
         self._done_early = ""  # by a word's first letter, for good
 
@@ -70,7 +83,7 @@ class MovingScreen(TableScreen):
         return self.session.awaits_person
 
     def chosen(self) -> None:
-        """A person has ended a turn, rolled, or made or answered an offer."""
+        """A person has ended a turn, rolled, made or answered an offer, or gone back."""
 
     def moved(self) -> None:
         """A checker has moved, or has been taken back."""
@@ -81,9 +94,10 @@ class MovingScreen(TableScreen):
         name = session.names[session.actor]
         turn = session.turn
         if session.phase == Phase.DOUBLED:
-            return f"{name} is doubled to {2 * session.moment().cube}: T takes and P passes."
+            return f"{name} is doubled to {self._doubled_cube}: T takes and P passes."
         if session.dice is None:
-            return f"{name} to roll: Enter rolls{', and D doubles' if self._may_double else ''}."
+            doubles = ", and D doubles" if session.may_double else ""
+            return f"{name} to roll: Enter rolls{doubles}."
         if picker.picked is not None:
             first = "Enter from the bar first." if picker.picked == BAR else ""
             return wording.joined(first, wording.landings(picker.picked, picker.landings))
@@ -99,8 +113,10 @@ class MovingScreen(TableScreen):
         if session.awaits_person and session.phase == Phase.DOUBLED:
             return ["take", "pass"], ""
         if session.awaits_person and session.phase == Phase.ROLL:
-            return ["double", "roll"] if self._may_double else ["roll"], "roll"
-        return ["done"], "done" if session.awaits_person and session.turn.is_complete else ""
+            names = ["double", "roll"] if session.may_double else ["roll"]
+            return names, "roll"
+        ready = session.awaits_person and session.turn.is_complete
+        return ["done"], "done" if ready else ""
 
     def note(self) -> str:
         return ""
@@ -111,16 +127,12 @@ class MovingScreen(TableScreen):
     def is_asking(self) -> bool:
         return self.question is not None
 
-    @property
-    def _may_double(self) -> bool:
-        return self.session.phase == Phase.ROLL and self.session.state.may_double
-
     def action_for(self, key: str) -> str | None:
         if self.question:
+            if key in _REFUSING_KEYS:
+                return NO
             answer = _ANSWER_KEYS.get(key)
-            return (
-                NO if key in _REFUSING_KEYS else answer if answer in self.question.answers else None
-            )
+            return answer if answer in self.question.answers else None
         if self.compared and key in _COMPARING_KEYS:
             return _COMPARING_KEYS[key]
         if self.session.phase == Phase.DOUBLED and key in ("t", "p"):
@@ -154,23 +166,31 @@ class MovingScreen(TableScreen):
         done_early = self._done_early
         self._done_early = ""
         self.question = None
-        offered = word == "pass" and self.session.phase == Phase.DOUBLED
-        if action := "pass" if offered else self.WORDS.get(word):
+
+        passes_a_double = word == "pass" and self.session.phase == Phase.DOUBLED
+        action = "pass" if passes_a_double else self.WORDS.get(word)
+        if action:
             if action != done_early:
                 self.act(action)
+        elif word in (YES, NO):  # its first letter has answered already
+            self.show()
         elif word.isalpha() and lone_point(word) is None and word != "pass":
-            late_answer = word in (YES, NO)  # its first letter has answered already
-            self.show("" if late_answer else f"{quoted(line)} is no play and no command: try help.")
-        elif self.can_act():
-            with self.changing():
-                if (point := lone_point(line)) is not None:
-                    self.picker.point_at(point)
-                else:
-                    self.session.enter(line, patient=True)
-                return
+            self.show(f"{quoted(line)} is no play and no command: try help.")
+        elif not self._play_line(line):
             self.typed.give_back(line)
-        else:
-            self.typed.give_back(line)
+
+    def _play_line(self, line: str) -> bool:
+        """Moves, or a point to pick. False if they cannot be made."""
+        if not self.can_act():
+            return False
+        with self.changing():
+            point = lone_point(line)
+            if point is None:
+                self.session.enter(line, patient=True)
+            else:
+                self.picker.point_at(point)
+            return True
+        return False  # `changing` has shown why
 
     # Questions
 
@@ -195,24 +215,36 @@ class MovingScreen(TableScreen):
     # Moving
 
     @contextlib.contextmanager
+    def refusing(self) -> Iterator[None]:
+        """What cannot be done ends the block, and the rule against it is shown."""
+        try:
+            yield
+        except InputError as error:
+            self.show(wording.sentence(error))
+
+    @contextlib.contextmanager
     def changing(self) -> Iterator[None]:
         """Around whatever a person does to the game: shows the outcome, or the rule against it."""
         session = self.session
-        turn = session.turn
-        state = session.state
-        phase = session.phase
-        plays = session.state.turn
-        self.question = self.compared = None
+        old_turn = session.turn
+        old_state = session.state
+        old_phase = session.phase
+        self.question = None
+        self.compared = None
         try:
             yield
         except InputError as error:
             self.show(wording.sentence(error))
             return
-        if session.state.turn > plays:
-            self.news = wording.news(session, *session.game.moves[-1])
-        if session.turn is not turn or session.state is not state:
+
+        if session.state.turn > old_state.turn:
+            self.announce(*session.game.moves[-1])
+        if session.turn is not old_turn or session.state is not old_state:
             self.picker = Picker(session, self.picker.cursor)
-            (self.moved if session.state is state and session.phase == phase else self.chosen)()
+            if session.state is old_state and session.phase == old_phase:
+                self.moved()
+            else:
+                self.chosen()
         self.show()
 
     def on_mouse_up(self) -> None:
@@ -224,8 +256,10 @@ class MovingScreen(TableScreen):
             return
         if self.compared:
             self.action_other()
+        elif event.point is None and self.session.phase == Phase.ROLL:
+            self.action_roll()
         elif event.point is None:
-            (self.action_roll if self.session.phase == Phase.ROLL else self.action_done)()
+            self.action_done()
         elif self.can_act():
             self.picker.cursor = None
             with self.changing():
@@ -268,12 +302,20 @@ class MovingScreen(TableScreen):
 
     # The dice and the cube. A single key may be a slip, so it asks first.
 
+    @property
+    def _doubled_cube(self) -> int:
+        return 2 * self.session.board_state().cube
+
     def do(self, action: Action) -> None:
         if self.can_act():
             with self.changing():
                 seat = self.session.actor
                 self.session.make(action)
-                self.news = wording.news(self.session, seat, action) or self.news
+                self.announce(seat, action)
+
+    def announce(self, seat: int, choice: Play | Action) -> None:
+        """After a roll, what was announced before it stays."""
+        self.announcement = wording.announcement(self.session, seat, choice) or self.announcement
 
     def action_roll(self) -> None:
         self.do(Action.ROLL)
@@ -285,28 +327,26 @@ class MovingScreen(TableScreen):
         self.do(Action.TAKE)
 
     def action_ask_double(self) -> None:
-        if self.session.awaits_person and self._may_double:
-            self.ask(f"Double to {2 * self.session.moment().cube}?", yes=self.action_double)
+        if self.session.awaits_person and self.session.may_double:
+            self.ask(f"Double to {self._doubled_cube}?", yes=self.action_double)
         else:
             self.action_double()  # which says why not
 
     def action_ask_take(self) -> None:
         if self.can_act():
-            self.ask(
-                f"Take, and play on for {2 * self.session.moment().cube}?", yes=self.action_take
-            )
+            self.ask(f"Take, and play on for {self._doubled_cube}?", yes=self.action_take)
 
     def action_pass(self) -> None:
         passing = functools.partial(self.do, Action.PASS)
         if self.session.awaits_person and self.session.phase == Phase.DOUBLED:
-            self.ask(wording.passing(self.session), yes=passing)
+            self.ask(wording.confirm_pass(self.session), yes=passing)
         else:
             passing()
 
     # A play beside the better one
 
-    def compare(self, attempt: Attempt, judged: Judged) -> None:
-        self.compared = Replay.of_play(self.session, attempt.seat, judged)
+    def compare(self, both: Replay) -> None:
+        self.compared = both
         self.show()
 
     def action_other(self) -> None:
@@ -342,17 +382,20 @@ class MovingScreen(TableScreen):
         if complaint:
             self.table.say(complaint, colour="$text-error")
         elif not self.compared:
-            self.table.say(self.guidance(), self.news)
-        self.table.offer(*((["other", "back"], "back") if self.compared else self.buttons()))
+            self.table.say(self.guidance(), self.announcement)
+        if self.compared:
+            self.table.offer(["other", "back"], ready="back")
+        else:
+            self.table.offer(*self.buttons())
 
     def draw(self) -> None:
         session = self.session
         picker = self.picker
-        moment = session.moment(self.stage)
-        scene = self.table.scene(moment, session.near, session.colours)
+        state = session.board_state(self.stage)
+        scene = self.table.scene(state, session.near, session.colours)
         scene.sources = picker.sources
         scene.landings = picker.landings
         scene.picked = picker.picked
         scene.cursor = picker.cursor if picker.sources else None
         actor = None if session.is_over else session.actor
-        self.table.show(scene, moment, session.names, actor, self.note())
+        self.table.show(scene, state, session.names, actor, self.note())

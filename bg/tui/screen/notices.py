@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable, Iterator
 from typing import Self
 
-from bg.play.storage import notices as logger
+from bg.play import storage
 from bg.text import escaped
 
 
@@ -18,11 +18,11 @@ class Notices(logging.Handler):
         self._show: Callable[[str], None] | None = None
 
     def __enter__(self) -> Self:
-        logger.addHandler(self)
+        storage.notices.addHandler(self)
         return self
 
     def __exit__(self, *_: object) -> None:
-        logger.removeHandler(self)
+        storage.notices.removeHandler(self)
 
     def emit(self, record: logging.LogRecord) -> None:
         if self._show:
@@ -33,13 +33,13 @@ class Notices(logging.Handler):
     @contextlib.contextmanager
     def shown_by(self, show: Callable[[str], None]) -> Iterator[None]:
         """Meanwhile nothing is printed. `show` may be called from any thread."""
-        usual = logger.handlers
-        logger.handlers = [self]
+        usual = storage.notices.handlers
+        storage.notices.handlers = [self]
         self._show = show
         try:
             while self._early:
                 show(self._early.pop(0))
             yield
         finally:
-            logger.handlers = usual
+            storage.notices.handlers = usual
             self._show = None

@@ -41,8 +41,11 @@ class ReplayScreen(TableScreen, WordScreen[None]):
         "q": "quit",
     }
     WORDS: ClassVar[dict[str, str]] = {
-        **{word: word for word in ("close", "help", "quit")},
-        **dict.fromkeys(("light", "dark"), THEME),
+        "close": "close",
+        "help": "help",
+        "quit": "quit",
+        "light": THEME,
+        "dark": THEME,
         "back": "step(-1)",
         "on": "step(1)",
         "mistake": "mistake(1)",
@@ -56,7 +59,7 @@ class ReplayScreen(TableScreen, WordScreen[None]):
         super().__init__()
         self.replay = replay
         self._text = panel("verdict")
-        self._news = ""
+        self._message = ""
         self._remarks: dict[int, str] = {}  # by the identity of a verdict
         self._left: list[tuple[int, int, str]] = []  # the game, step and view before each letter
         self.table = Table(settings, [self._text], self._buttons())
@@ -71,8 +74,12 @@ class ReplayScreen(TableScreen, WordScreen[None]):
         if len(self.replay.games) > 1:
             moving |= {"PgUp": "game(-1)", "PgDn Game": "game(1)"}
         first = [_pressing(label, action) for label, action in moving.items()]
-        second = [button("Other play (Space)", "view"), button("Close (Esc)", "close")]
-        second += [key_button("help"), key_button("quit")]
+        second = [
+            button("Other play (Space)", "view"),
+            button("Close (Esc)", "close"),
+            key_button("help"),
+            key_button("quit"),
+        ]
         return [Horizontal(*row, classes="keys") for row in (first, second)]
 
     def on_mount(self) -> None:
@@ -117,7 +124,9 @@ class ReplayScreen(TableScreen, WordScreen[None]):
             return
         if found:
             replay.go_to(*found)
-        self._arrive("" if found else f"No {'later' if direction > 0 else 'earlier'} mistake.")
+            self._arrive()
+        else:
+            self._arrive("No later mistake." if direction > 0 else "No earlier mistake.")
 
     def action_close(self) -> None:
         if self.is_active:
@@ -129,9 +138,9 @@ class ReplayScreen(TableScreen, WordScreen[None]):
     def action_quit(self) -> None:
         self.app.exit()
 
-    def _arrive(self, news: str = "") -> None:
+    def _arrive(self, message: str = "") -> None:
         self.workers.cancel_group(self, "seek")
-        self._news = news
+        self._message = message
         self.show()
         if not self.replay.is_judged or self._unexplained(self.replay.verdicts()):
             self._judge()
@@ -144,20 +153,19 @@ class ReplayScreen(TableScreen, WordScreen[None]):
         """This step first, and then the game's other mistakes, so that they show at once."""
         try:
             verdicts = await in_background(functools.partial(self.replay.judge, self.replay.number))
-            ahead = [each for each in verdicts if each.costly and each.seat in self.replay.seats]
+            ahead = [judged for judged in verdicts if self.replay.is_mistake(judged)]
             for batch in (self.replay.verdicts(), ahead):
                 for judged in self._unexplained(batch):
-                    self._remarks[id(judged)] = await in_background(
-                        functools.partial(remark, judged)
-                    )
+                    explain = functools.partial(remark, judged)
+                    self._remarks[id(judged)] = await in_background(explain)
                 self.show()
         except GammonError as error:
-            self._news = wording.sentence(error)
+            self._message = wording.sentence(error)
             self.show()
 
     def show(self) -> None:
         replay = self.replay
-        self.table.show_replay(replay, self._news)
+        self.table.show_replay(replay, self._message)
         remarks = [self._remarks.get(id(judged), "...") for judged in replay.verdicts()]
         text = "\n\n".join(remarks) or ("Nothing was lost." if replay.is_judged else "Reviewing...")
         self._text.border_title = replay.view.capitalize()

@@ -87,7 +87,7 @@ class WordScreen(Screen[Answer]):
 
     def _spell(self, word: str) -> None:
         self._word = word
-        self._show_line(word and f"> {word}")
+        self._show_line(f"> {word}" if word else "")
 
     def _show_line(self, text: str) -> None:
         if text or self._word_line.display:

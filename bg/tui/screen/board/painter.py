@@ -46,7 +46,7 @@ class Ink(NamedTuple):
 
 
 def paint(scene: Scene, layout: Layout, coloured: bool) -> list[list[Segment]]:
-    painter = (_ColourPainter if coloured else _Painter)(scene, layout)
+    painter = _ColourPainter(scene, layout) if coloured else _Painter(scene, layout)
     painter.paint()
     return [
         [
@@ -88,9 +88,8 @@ class _Painter:
         if scene.cursor is not None:
             place = self.layout.place(scene.cursor)
             tip = self.layout.row(place, self.layout.point_rows - 1)
-            self.centre(
-                place.x, tip, f" {'▲' if place.top else '▼'} ", Ink(FRAME, PICKED, "reverse")
-            )
+            arrow = " ▲ " if place.top else " ▼ "
+            self.centre(place.x, tip, arrow, Ink(FRAME, PICKED, "reverse"))
         self.dice()
         self.cube()
 
@@ -125,10 +124,8 @@ class _Painter:
     def point(self, place: Place, shade: int) -> None:
         layout = self.layout
         for depth in range(layout.point_rows):
-            width = layout.point_width - 2 * (
-                depth * (layout.point_width + 1) // 2 // layout.point_rows
-            )
-            text = "·:"[shade] * width
+            inset = depth * (layout.point_width + 1) // 2 // layout.point_rows
+            text = "·:"[shade] * (layout.point_width - 2 * inset)
             if depth == layout.point_rows - 1:
                 text = "▽" if place.top else "△"
             self.overlay(place.x, layout.row(place, depth), text, NUMBER, "dim")
@@ -153,7 +150,8 @@ class _Painter:
             last = level == shown - 1
             picked = last and side == NEAR and point == scene.picked
             label = str(count) if last and count > STACK else ""
-            self.checker(place, level, scene.colours[side], label, level >= shown - change, picked)
+            moved = level >= shown - change
+            self.checker(place, level, scene.colours[side], label, moved, picked)
         for level in range(count, min(count - change, STACK + 1)):
             self.trace(place, level)
 
@@ -163,7 +161,12 @@ class _Painter:
     def checker(
         self, place: Place, level: int, colour: str, label: str, moved: bool, picked: bool
     ) -> None:
-        left, right = "><" if picked else "[]" if moved else "()"
+        if picked:
+            left, right = "><"
+        elif moved:
+            left, right = "[]"
+        else:
+            left, right = "()"
         text = f"{left}{label or MARKS[colour]}{right}"[-3:]
         ink = Ink(NUMBER, FRAME, "bold reverse" if colour == "white" else "bold")
         self.centre(place.x, self.level_row(place, level), text, ink)
@@ -174,7 +177,7 @@ class _Painter:
 
     def landing(self, point: int) -> None:
         place = self.layout.place(point)
-        (near, far) = self.scene.checkers
+        near, far = self.scene.checkers
         level = STACK if point == OFF else min(near[point] + far[BAR - point], STACK)
         self.centre(place.x, self.level_row(place, level), " ◆ ", Ink(FRAME, LANDING, "bold"))
 
@@ -185,11 +188,10 @@ class _Painter:
         colour = self.scene.colours[side]
         width = len(self.layout.tray)
         rows = [self.borne_off(colour) * min(width, left) for left in range(count, 0, -width)]
-        for depth, text in enumerate([*rows, str(count or "")]):
-            y = self.layout.row(place, depth)
-            self.overlay(
-                place.x, y, f"{text:{'<' if depth < len(rows) else '^'}3}", CHECKERS[colour]
-            )
+        lines = [f"{row:<3}" for row in rows]
+        lines.append(f"{count or '':^3}")
+        for depth, text in enumerate(lines):
+            self.overlay(place.x, self.layout.row(place, depth), text, CHECKERS[colour])
 
     def borne_off(self, colour: str) -> str:
         return MARKS[colour]
@@ -205,7 +207,8 @@ class _Painter:
 
     def cube(self) -> None:
         """Between the trays, nearest its owner. An offer lies where the taker's dice would."""
-        if not (cube := self.scene.cube):
+        cube = self.scene.cube
+        if cube is None:
             return
         layout = self.layout
         ink = Ink(FRAME, CUBE, "bold reverse")
@@ -225,9 +228,11 @@ class _Painter:
             half = index // 2 if len(dice) > 2 else 1 - die.side
             middle = sorted(layout.quarters)[half] + layout.quarter // 2
             paired = len(dice) > 2 or dice[0].side == dice[1].side
-            shift = (_DIE_WIDTH // 2 + 1) * (1 if index % 2 else -1) if paired else 0
+            if paired:
+                apart = _DIE_WIDTH // 2 + 1
+                middle += apart if index % 2 else -apart
             for y, pips in zip(layout.dice_rows, _PIPS[die.value], strict=True):
-                self.die_row(middle + shift, y, pips, die)
+                self.die_row(middle, y, pips, die)
 
     def die_row(self, x: int, y: int, pips: str, die: Die) -> None:
         if die.spent:
@@ -266,14 +271,17 @@ class _ColourPainter(_Painter):
         self, place: Place, level: int, colour: str, label: str, moved: bool, picked: bool
     ) -> None:
         """Round if there are two rows to draw in, and else a disc seen from its edge."""
-        face = PICKED if picked else (MOVED if moved else CHECKERS)[colour]
+        shades = MOVED if moved else CHECKERS
+        face = PICKED if picked else shades[colour]
         y = self.level_row(place, level)
         if self.layout.checker_rows == 2:
-            y -= not place.top
+            if not place.top:
+                y -= 1
             self.overlay(place.x, y, "▗▆▇▆▖", face)
             self.overlay(place.x, y + 1, "▝▂▁▂▘", face)
             self.invert(place.x, y + 1)
-            y += place.top
+            if place.top:
+                y += 1
         elif place.top:
             self.overlay(place.x, y, "▂▂▂", face)
             self.invert(place.x, y)

@@ -20,25 +20,24 @@ class Picker:
         if near is not None and self.sources:
             self.cursor = min(self.sources, key=lambda point: abs(point - near))
 
-    def point_at(self, point: int) -> bool:
-        """Pick a checker up, put it back, or move it. True if it moved."""
+    def point_at(self, point: int) -> None:
+        """Pick a checker up, put it back, or move it."""
         if self.picked is not None and point not in self.landings:
             own = point != OFF and self._session.turn.board[ON_ROLL, point] > 0
             if point == self.picked:
                 self.put_back()
-                return False
+                return
             if own and self.picked != BAR:
                 self.put_back()
             elif own and point < BAR - HOME:
                 raise IllegalPlayError(self._session.turn.why_not(point, OFF))
         if self.picked is not None:
             self._session.move(self.picked, point)
-            return True
+            return
         self.picked = steps.pick(self._session.in_play(), point)
         self.landings = steps.landings(self._session.turn, self.picked)
         if self.cursor is not None:
             self.cursor = max(self.landings)
-        return False
 
     def put_back(self) -> None:
         if self.cursor is not None and self.picked is not None:

@@ -1,4 +1,4 @@
-"""What the board shows at one moment, and where each thing stands on a screen of a given size.
+"""What the board shows, and where each thing stands on a screen of a given size.
 
 Points are numbered from the near side: the one whose home is at the bottom.
 """
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 from bg.engine.board import BAR, OFF, ON_ROLL, WAITING
-from bg.play.moment import Moment
+from bg.play.board_state import BoardState
 
 NEAR = 0
 FAR = 1
@@ -46,42 +46,42 @@ class Scene:
     cursor: int | None = None
 
     @classmethod
-    def of(cls, moment: Moment, near: int, colours: tuple[str, str], fixed_numbers: bool) -> Self:
+    def of(
+        cls, state: BoardState, near: int, colours: tuple[str, str], fixed_numbers: bool
+    ) -> Self:
         """`near` is the seat at the bottom, and `colours` are by seat."""
-        turn = moment.turn
-        mover = NEAR if moment.seat == near else FAR
+        turn = state.turn
+        mover = NEAR if state.seat == near else FAR
         rows = (ON_ROLL, WAITING) if mover == NEAR else (WAITING, ON_ROLL)
         scene = cls(
             seats=(near, 1 - near),
             colours=(colours[near], colours[1 - near]),
             checkers=(turn.board[rows[NEAR]].tolist(), turn.board[rows[FAR]].tolist()),
             mover=mover,
-            numbered=NEAR if fixed_numbers or moment.offered else mover,
-            dice=_dice(moment, mover),
+            numbered=NEAR if fixed_numbers or state.offered else mover,
+            dice=_dice(state, mover),
             last_mover=mover if turn.steps else 1 - mover,
         )
-        if moment.offered:
-            scene.cube = DrawnCube(2 * moment.cube, 1 - mover, offered=True)
-        elif moment.cube:
-            owner = moment.owner
-            scene.cube = DrawnCube(
-                moment.cube, None if owner is None else owner ^ near, offered=False
-            )
-        for step in turn.steps or moment.last_steps:
+        if state.offered:
+            scene.cube = DrawnCube(2 * state.cube, 1 - mover, offered=True)
+        elif state.cube:
+            sides = {None: None, near: NEAR, 1 - near: FAR}
+            scene.cube = DrawnCube(state.cube, sides[state.owner], offered=False)
+        for step in turn.steps or state.last_steps:
             scene.last_play[step.source] -= 1
             scene.last_play[step.target] += 1
         return scene
 
 
-def _dice(moment: Moment, mover: int) -> list[Die]:
-    if moment.dice is None:
+def _dice(state: BoardState, mover: int) -> list[Die]:
+    if state.dice is None:
         return []
-    high, low = sorted(moment.dice, reverse=True)
-    left = list(moment.turn.dice_left)
+    high, low = sorted(state.dice, reverse=True)
+    left = list(state.turn.dice_left)
     dice: list[Die] = []
     for value in [high] * 4 if high == low else [low, high]:
-        theirs = moment.opening and value == low  # each side has thrown one die
-        dice.insert(0, Die(value, value not in left, mover ^ theirs))
+        theirs = state.opening and value == low  # each side has thrown one die
+        dice.insert(0, Die(value, spent=value not in left, side=1 - mover if theirs else mover))
         if value in left:
             left.remove(value)
     return dice

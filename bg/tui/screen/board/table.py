@@ -14,8 +14,7 @@ from bg.engine.board import OFF
 from bg.engine.game import Move
 from bg.errors import plural
 from bg.play import wording
-from bg.play.course import CUBE_WORDS
-from bg.play.moment import Moment, events
+from bg.play.board_state import BoardState, events
 from bg.play.session import Session
 from bg.play.settings import PlaySettings
 from bg.play.study.replay import BETTER, Replay
@@ -84,11 +83,16 @@ class Table(Vertical):
         self._message.styles.height = 2 if spare >= 0 else 1
         return width >= plan.width + least and spare >= -1
 
-    def scene(self, moment: Moment, near: int, colours: tuple[str, str]) -> Scene:
-        return Scene.of(moment, near, colours, self.settings.fixed_numbers)
+    def scene(self, state: BoardState, near: int, colours: tuple[str, str]) -> Scene:
+        return Scene.of(state, near, colours, self.settings.fixed_numbers)
 
     def show(
-        self, scene: Scene, moment: Moment, names: Sequence[str], actor: int | None, note: str = ""
+        self,
+        scene: Scene,
+        state: BoardState,
+        names: Sequence[str],
+        actor: int | None,
+        note: str = "",
     ) -> None:
         """The `note` follows the far player's name."""
         self.board.show(scene)
@@ -96,17 +100,18 @@ class Table(Vertical):
             seat = scene.seats[side]
             start = Content.styled("▶ " if seat == actor else "  ", "$accent")
             start += self.chip(f" {names[seat]} ", scene.colours[side])
-            if (stake := moment.stake) and stake.length:
+            stake = state.stake
+            if stake and stake.length:
                 start = start.truncate(_SIDE_WIDTHS[0], ellipsis=True)
                 start += Content.styled(f" {stake.score[seat]} of {stake.length}", "bold")
-            aside = note if side == FAR else _cube_note(moment, seat)
+            aside = note if side == FAR else _cube_note(state, seat)
             line.show(self._with_figures(start + Content.styled(f"  {aside}", "dim"), scene, side))
 
-    def show_replay(self, replay: Replay, news: str = "") -> None:
-        moment = replay.moment()
-        scene = Scene.of(moment, replay.near, replay.colours, fixed_numbers=False)
-        self.show(scene, moment, replay.game.names, replay.actor, replay.place())
-        aside = news or wording.joined(replay.ending(), replay.space_shows())
+    def show_replay(self, replay: Replay, message: str = "") -> None:
+        state = replay.board_state()
+        scene = Scene.of(state, replay.near, replay.colours, fixed_numbers=False)
+        self.show(scene, state, replay.game.names, replay.actor, replay.place())
+        aside = message or wording.joined(replay.ending(), replay.space_shows())
         self.say(replay.caption(), aside, "$text-success" if replay.view == BETTER else "")
 
     def say(self, message: str, aside: str = "", colour: str = "") -> None:
@@ -122,18 +127,19 @@ class Table(Vertical):
     def _with_figures(self, line: Content, scene: Scene, side: int) -> Content:
         checkers = scene.checkers[side]
         pips = sum(point * count for point, count in enumerate(checkers))
-        figures = (f" {checkers[OFF]} off " if checkers[OFF] else "") + f" {plural(pips, 'pip')} "
+        off = f" {checkers[OFF]} off " if checkers[OFF] else ""
+        figures = f"{off} {plural(pips, 'pip')} "
         room = self.board.plan.width - len(figures)
         return line.truncate(room, ellipsis=True, pad=True) + figures
 
 
-def _cube_note(moment: Moment, near: int) -> str:
-    if not moment.cube:
-        return "Crawford game" if moment.stake else ""
-    if moment.offered:
-        return f"cube offered at {2 * moment.cube}"
+def _cube_note(state: BoardState, near: int) -> str:
+    if not state.cube:
+        return "Crawford game" if state.stake else ""
+    if state.offered:
+        return f"cube offered at {2 * state.cube}"
     owners = {None: "in the middle", near: "yours", 1 - near: "theirs"}
-    return f"cube {moment.cube}, {owners[moment.owner]}"
+    return f"cube {state.cube}, {owners[state.owner]}"
 
 
 class TableScreen(Screen[None]):
@@ -206,7 +212,8 @@ class GameTable(PlayTable):
         self.bar.display = self.settings.chances
         for name, switch in self._switches.items():
             state = "on" if getattr(self.settings, name) else "off"
-            switch.label = label = keyed(f"{name.capitalize()} {state}")
+            label = keyed(f"{name.capitalize()} {state}")
+            switch.label = label
             switch.styles.width = label.cell_length + 2  # a new label does not resize its button
         return super().fit(width, height)
 
@@ -217,7 +224,8 @@ class GameTable(PlayTable):
 
     def show_chances(self, first_seats: float) -> None:
         """The bar begins with the near side's share."""
-        if not (scene := self.board.scene):
+        scene = self.board.scene
+        if scene is None:
             return
         chances = 1 - first_seats if scene.seats[NEAR] else first_seats
         cells = self.board.plan.width - len(" Wins 100%  100%")
@@ -237,7 +245,7 @@ class GameTable(PlayTable):
                 text = wording.moves(event.play, event.seat, session)
             else:
                 label = f"x{2 * event.stake.cube}"
-                text = CUBE_WORDS[event.action]
+                text = event.action.word
             start = self.chip(label, session.colours[event.seat])
             room = self._side_width - start.cell_length - 3  # two margins and a scroll bar
             for part in textwrap.wrap(text, room):

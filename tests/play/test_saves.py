@@ -6,12 +6,10 @@ import random
 import re
 import shutil
 import threading
-from pathlib import Path
 
 import pytest
 
 from bg.errors import GammonError, InputError
-from bg.nn.model import shipped_model_path
 from bg.play import lobby, opponents, profiles, saves, storage, wording
 from bg.play.opponents import NetworkCode
 from bg.play.profiles import ProfileResult, Standing
@@ -19,9 +17,9 @@ from bg.play.settings import PlaySettings
 from bg.play.study import history, progress
 from bg.play.study.quiz import Quiz
 from bg.play.study.replay import Replay
-from tests.play.helpers import last_turn, new_game, play_on, resumed, sound_play, to_move
+from tests.helpers import FROZEN_NET
+from tests.play.helpers import FIXTURES, last_turn, new_game, play_on, resumed, sound_play, to_move
 
-FIXTURES = Path(__file__).parent / "fixtures"
 BOT = """\
 from pathlib import Path
 Path(__file__).with_name("ran").touch()
@@ -114,7 +112,7 @@ def test_a_kill_between_the_last_move_and_the_record_loses_nothing(monkeypatch):
     [
         *[("random", 0), ("greedy", 0), ("easy", 10), ("normal", 30), ("expert", 100)],
         *[("net", 300), ("NET@0", 300), ("net@1", 300), ("net@2", 300), ("human", 0)],
-        *[("expert@0", 0), ("bot.py:Mine", 0), (str(shipped_model_path()), 0)],
+        *[("expert@0", 0), ("bot.py:Mine", 0), (str(FROZEN_NET), 0)],
     ],
 )
 def test_ranking_points(name, points):
@@ -268,14 +266,14 @@ def test_a_module_reaches_the_opponent_each_time_and_is_never_saved(gammon_home,
     plugins = NetworkCode("mine.py:Net", "mine.py:inputs")
     for loader in ("load_player", "load_model"):
         monkeypatch.setattr(opponents, loader, lambda name, *code: given.append(code))
-    lobby.start(lobby.checked_setup("Ann", str(shipped_model_path())), plugins).close()
+    lobby.start(lobby.checked_setup("Ann", str(FROZEN_NET)), plugins).close()
     assert lobby.resume_listed(path := game_file(gammon_home), plugins).resumed
     assert given == [plugins, plugins] and b"mine.py" not in path.read_bytes()
 
 
 def test_a_run_folder_is_found_again_from_another_folder(tmp_path, monkeypatch):
     (tmp_path / "my-run").mkdir()
-    shutil.copy(shipped_model_path(), tmp_path / "my-run" / "model.safetensors")
+    shutil.copy(FROZEN_NET, tmp_path / "my-run" / "model.safetensors")
     monkeypatch.chdir(tmp_path)
     new_game("my-run@1").close()
     monkeypatch.chdir(tmp_path.parent)
@@ -333,9 +331,9 @@ def use_everything():
     with contextlib.suppress(GammonError):
         shown.append(profiles.leaderboard_text())
     with contextlib.suppress(GammonError):
-        Replay.named("1", "Ann").moment()
+        Replay.named("1", "Ann").board_state()
     with contextlib.suppress(GammonError):
-        Quiz("Ann").session.moment()
+        Quiz("Ann").session.board_state()
     return "\n".join(shown)
 
 

@@ -6,16 +6,13 @@ import sys
 import pytest
 
 import bg
-from bg.errors import InputError
-from bg.formats.mat.writer import mat_text
-from bg.play import coach, export, profiles
+from bg.play import profiles
+from bg.play.coach import COACH
 from bg.play.settings import PlaySettings
 from bg.play.study.quiz import Quiz
-from bg.players.external.gnubg import find_gnubg
 from bg.tui.plain.game import PlainGame
+from tests.helpers import GAMMON
 from tests.play.helpers import THREE_ONE, blundered, new_game, play_on, sound_play, three_one
-
-GAMMON = [sys.executable, "-m", "bg"]
 
 
 class Typist(io.StringIO):
@@ -146,53 +143,31 @@ def test_replay_quiz_and_stats_as_commands(gammon, monkeypatch):
     text = gammon("replay", "--profile", "Ann").out
     assert "Step 2 of" in text and "Blunder: 8/5 6/5 was better" in text
     assert "The better play of 3-1: 8/5 6/5." in text and "a number from 1 to" in text
-    best = coach.hints((quiz := Quiz("Ann").session).position, quiz.dice, quiz.rules)[0].play
+    best = COACH.hints((quiz := Quiz("Ann").session).position, quiz.dice, quiz.rules)[0].play
     monkeypatch.setattr(sys, "stdin", io.StringIO(f"24/1\n{best}\nquit\n"))
     text = gammon("quiz", "--profile", "Ann").out
     assert "Right!" in text and text.endswith("1 right out of 1.\n")
     assert re.match(r"Ann: PR \d", gammon("stats", "--profile", "Ann").out)
 
 
-def test_an_export_never_overwrites_and_names_what_went_wrong(tmp_path):
-    game = play_on(new_game()).game
-    path = export.save_mat([game], f'"{tmp_path}"')
-    assert path.read_text(encoding="utf-8") == mat_text([game])
-    with pytest.raises(InputError, match="exists already"):
-        export.save_mat([game], str(path))
-    for name in (str(tmp_path / "missing" / "a.mat"), "a\0b", "x" * 300):
-        with pytest.raises(InputError, match="cannot save as"):
-            export.save_mat([game], name)
-
-
-@pytest.mark.skipif(not find_gnubg(), reason="GNU Backgammon is not installed")
-def test_gnu_backgammon_imports_an_export(tmp_path):
-    game = play_on(new_game(profile="[red]x")).game
-    script = f"set jacoby off\nimport mat {export.save_mat([game], str(tmp_path))}\nshow score\n"
-    command = [find_gnubg(), "-t", "-q", "-r", "-l", "C", "-s", tmp_path]
-    done = subprocess.run(command, input=script, capture_output=True, text=True, timeout=60)
-    said = done.stdout + done.stderr
-    assert f"[red]x {game.points}, random 0" in said
-    assert not re.search("warning|illegal|invalid|unrecognized", said, re.I)
-
-
-def test_a_killed_game_resumes_in_the_middle_of_its_turn():
+def test_a_killed_game_resumes_in_the_middle_of_its_turn(gammon, monkeypatch, caplog):
     command = [*GAMMON, "play", "easy", "--seed", str(THREE_ONE), "--profile", "Ann"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         process.stdin.write(b"\xff\xfe\n8/5\n")
         process.stdin.flush()
         assert any(b"So far" in line for line in process.stdout)
         process.kill()
-    done = subprocess.run([*GAMMON, "play"], input="", capture_output=True, text=True, timeout=60)
-    assert (done.returncode, done.stderr) == (0, "")
-    assert "So far: 8/5. Left to play: 1." in done.stdout and "Ann to play 3-1" in done.stdout
+    monkeypatch.setattr(sys, "stdin", io.StringIO())
+    done = gammon("play")
+    assert (done.status, done.err) == (0, "") and not caplog.text
+    assert "So far: 8/5. Left to play: 1." in done.out and "Ann to play 3-1" in done.out
 
 
-def test_the_commands_refuse_a_bad_name_and_list_the_profiles():
-    done = subprocess.run([*GAMMON, "play", "nett"], input="", capture_output=True, text=True)
-    assert done.returncode == 1 and done.stderr.count("\n") == 1 and "nett" in done.stderr
+def test_the_commands_refuse_a_bad_name_and_list_the_profiles(gammon):
+    done = gammon("play", "nett")
+    assert done.status == 1 and done.err.count("\n") == 1 and "nett" in done.err
     play_on(new_game("easy", profile="[red]x"))
-    done = subprocess.run([*GAMMON, "leaderboard"], capture_output=True, text=True)
-    assert "1  [red]x      10" in done.stdout
+    assert "1  [red]x      10" in gammon("leaderboard").out
 
 
 def test_a_game_with_the_cube_prints_ids_that_hold_it(gammon, monkeypatch, caplog):

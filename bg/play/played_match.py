@@ -1,4 +1,4 @@
-"""The course of a person's game or match: the engine's state, and the record that leads to it.
+"""A person's match, or single game: the engine's state, and the record that leads to it.
 
 The engine decides whose turn it is, the dice, the cube and the result. This adds what only a person
 needs: a turn made a checker at a time, and dice that stay hidden until they are rolled. Points are
@@ -16,18 +16,11 @@ from bg.engine.step import Action, Phase
 from bg.engine.turn import Step, Turn
 from bg.errors import IllegalPlayError
 from bg.play import steps
-from bg.play.moment import Moment
-from bg.play.saves import COLOURS, CubeWord, SavedGame, SavedTurn
+from bg.play.board_state import BoardState
+from bg.play.saves import COLOURS, CUBE_ACTIONS, SavedGame, SavedTurn
 
 YOU = 0  # seats
 OPPONENT = 1
-CUBE_WORDS: dict[Action, CubeWord] = {
-    Action.DOUBLE: "double",
-    Action.TAKE: "take",
-    Action.PASS: "pass",
-}
-NO_DOUBLE = "no double"
-ANSWERS = ("take", "pass")
 _NOT_NOW = {
     Phase.ROLL: "roll the dice first",
     Phase.DOUBLED: "the double must be taken or passed first",
@@ -36,7 +29,7 @@ _NOT_NOW = {
 }
 
 
-class Course:
+class PlayedMatch:
     state: GameState
     games: list[Game]  # of the match so far, the present one last
     seat: int  # on roll, or on roll when the game ended
@@ -80,6 +73,11 @@ class Course:
         return stake and stake.seen_by(self.seat)
 
     @property
+    def may_double(self) -> bool:
+        """Whether the seat on roll has a cube to think about now."""
+        return self.state.may_double
+
+    @property
     def is_over(self) -> bool:
         """Whether the present game is."""
         return self.state.is_over
@@ -94,14 +92,14 @@ class Course:
         """Whether this is the first turn from the starting position."""
         return not self.game.moves and self.game.start is None
 
-    def moment(self, turn: Turn | None = None) -> Moment:
+    def board_state(self, turn: Turn | None = None) -> BoardState:
         """What to draw. `turn` is a stage of a play that is about to be made."""
-        return Moment(
-            self.seat,
-            turn or self.turn,
-            self.dice,
-            self.state.seat_stake,
-            offered=self.saved.turns[-1].cube in ("double", "pass"),
+        return BoardState(
+            seat=self.seat,
+            turn=turn or self.turn,
+            dice=self.dice,
+            stake=self.state.seat_stake,
+            offered=self.saved.turns[-1].cube in (Action.DOUBLE, Action.PASS),
             opening=self.is_opening and self.rules.opening_roll,
             last_steps=self.last_steps,
         )
@@ -116,28 +114,35 @@ class Course:
 
     def _act(self, action: Action) -> None:
         """Any action but a play."""
-        state = self.state
-        saved = self.saved.turns[-1]
         if action == Action.ROLL and self.phase == Phase.ROLL:
-            self.state = state.roll() if state.phase == Phase.ROLL else state
-            saved.dice = self.state.dice
-            assert saved.dice is not None
-            self._history = [Turn.begin(self.position.board, saved.dice, self.rules)]
+            self._roll()
             return
-        if action == Action.DOUBLE and self.phase == Phase.ROLL and not state.may_double:
+        if action == Action.DOUBLE and self.phase == Phase.ROLL and not self.may_double:
             raise IllegalPlayError(self._why_no_double())
-        self.state = state.step(action)
-        if action in CUBE_WORDS:
-            assert state.actor is not None and state.stake is not None
-            saved.cube = CUBE_WORDS[action]
-            made = CubeMove(state.actor, action, state.turn, self.position, state.stake)
+
+        before = self.state
+        self.state = before.step(action)
+        if action in CUBE_ACTIONS:
+            assert before.actor is not None and before.stake is not None
+            made = CubeMove(before.actor, action, before.turn, self.position, before.stake)
             self.game.cube_actions.append(made)
+            self.saved.turns[-1].cube = action
         elif action == Action.ACCEPT:
-            saved.resigned = state.offer
+            self.saved.turns[-1].resigned = before.offer
         self.game.result = self.state.result
 
+    def _roll(self) -> None:
+        """With no cube to think about, the engine has rolled already, and this shows the dice."""
+        if self.state.phase == Phase.ROLL:
+            self.state = self.state.roll()
+        dice = self.state.dice
+        assert dice is not None
+        self.saved.turns[-1].dice = dice
+        self._history = [Turn.begin(self.position.board, dice, self.rules)]
+
     def _why_no_double(self) -> str:
-        if (stake := self.stake) is None:
+        stake = self.stake
+        if stake is None:
             return "this game has no cube"
         if stake.crawford:
             return "the Crawford game has no cube"
@@ -146,13 +151,15 @@ class Course:
         return f"a cube above {stake.cube} would gain you nothing"
 
     def _move(self, turn: Turn) -> None:
-        if made := turn.steps[len(self.turn.steps) :]:
+        made = turn.steps[len(self.turn.steps) :]
+        if made:
             self.saved.turns[-1].moves.append(steps.pairs(made))
             self._history.append(turn)
 
     def _take_back(self, moves: int) -> None:
         for _ in range(moves):
-            del self._history[-1], self.saved.turns[-1].moves[-1]
+            self._history.pop()
+            self.saved.turns[-1].moves.pop()
 
     def _end_turn(self) -> None:
         if not self.in_play().is_complete:
@@ -173,6 +180,18 @@ class Course:
         self.saved.earlier.append(self.saved.turns)
         self._open_game(state)
 
+    def _open_first_game(self) -> None:
+        start = None
+        dice = None
+        if self.setup.start:
+            start = Position.from_id(self.setup.start.position)
+            dice = self.setup.start.dice
+            if start.is_over:
+                raise IllegalPlayError(f"the game is over in position {start.id}")
+        keys = game_keys(*self.saved.stream)
+        state = GameState.start(keys, self.rules, self.setup.stake, position=start, dice=dice)
+        self._open_game(state, start)
+
     def _open_game(self, state: GameState, start: Position | None = None) -> None:
         self.state = state
         self.last_steps = ()
@@ -190,18 +209,10 @@ class Course:
 
     def _replay(self) -> None:
         """Make every saved action again, so that a saved game obeys the rules like any other."""
-        saved = self.saved
-        setup = self.setup
-        stored = [*saved.earlier, saved.turns]
-        saved.earlier = []
+        stored = [*self.saved.earlier, self.saved.turns]
+        self.saved.earlier = []
         self.games = []
-        start = Position.from_id(setup.start.position) if setup.start else None
-        if start and start.is_over:
-            raise IllegalPlayError(f"the game is over in position {start.id}")
-        keys = game_keys(*saved.stream)
-        dice = setup.start.dice if setup.start else None
-        first = GameState.start(keys, self.rules, setup.stake, position=start, dice=dice)
-        self._open_game(first, start)
+        self._open_first_game()
         for number, turns in enumerate(stored):
             if number:
                 self._next_game()
@@ -212,10 +223,12 @@ class Course:
         if self.is_over:
             raise IllegalPlayError(_NOT_NOW[Phase.OVER])
         self.saved.turns[-1].aided = stored.aided
+
         if stored.cube:
             self._act(Action.DOUBLE)
-        if stored.cube and stored.cube in ANSWERS:
-            self._act(Action[stored.cube.upper()])
+            if stored.cube != Action.DOUBLE:
+                self._act(stored.cube)
+
         if stored.dice and not self.dice:
             self._act(Action.ROLL)
         if stored.dice != self.dice:
@@ -224,6 +237,7 @@ class Course:
             self._move(steps.after(self.in_play(), move))
         if self.dice and not self.turn.can_complete():
             raise IllegalPlayError(self.turn.why_incomplete())
+
         if stored.resigned:
             self._act(Action(stored.resigned))
             self._act(Action.ACCEPT)

@@ -1,4 +1,4 @@
-"""One instant of a game, as either view draws it: in play, in a replay or in the quiz."""
+"""The checkers, dice and cube that either view draws: in play, in a replay or in the quiz."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from bg.engine.turn import Step, Turn
 from bg.play import steps
 
 
-class Moment(NamedTuple):
+class BoardState(NamedTuple):
     seat: int  # on roll
     turn: Turn  # as far as it has been played
     dice: Dice | None = None
@@ -20,12 +20,12 @@ class Moment(NamedTuple):
     last_steps: tuple[Step, ...] = ()  # of the turn before, as its player numbers them
 
     @classmethod
-    def before_roll(cls, seat: int, position: Position, stake: Stake | None) -> "Moment":
+    def before_roll(cls, seat: int, position: Position, stake: Stake | None) -> "BoardState":
         """`stake` is as the seat on roll sees it."""
         return cls(seat, steps.unrolled(position), None, stake and stake.seen_by(seat))
 
     @classmethod
-    def of_play(cls, seat: int, play: Play, stake: Stake | None, made: bool = True) -> "Moment":
+    def of_play(cls, seat: int, play: Play, stake: Stake | None, made: bool = True) -> "BoardState":
         """The board after a play, or else before it with the dice rolled."""
         turn = Turn.begin(play.before.board, play.dice, play.rules)
         if made:
@@ -40,7 +40,9 @@ class Moment(NamedTuple):
     @property
     def owner(self) -> int | None:
         """The seat that owns the cube."""
-        return None if not self.stake or self.stake.owner == CENTRE else self.stake.owner
+        if self.stake is None or self.stake.owner == CENTRE:
+            return None
+        return self.stake.owner
 
     def position_for(self, seat: int) -> Position:
         """The checkers as a seat sees them."""

@@ -1,11 +1,10 @@
 """The screens for the cube, the options and learning."""
 
-from bg.engine.board import OFF
-from bg.play import coach, profiles
+from bg.play import profiles
+from bg.play.coach import COACH
 from bg.play.settings import PlaySettings
-from bg.tui.screen.board.scene import Layout
 from tests.play.helpers import blundered, three_one
-from tests.tui.user import driven, playing
+from tests.tui.screen.user import driven, playing
 
 
 @driven
@@ -61,13 +60,6 @@ async def test_the_options_change_the_board_and_are_remembered():
     assert PlaySettings.load() == PlaySettings(roll_yourself=True, home_left=True)
 
 
-def test_a_click_finds_each_point_with_home_on_either_side():
-    for layout in (Layout.fitting(w, 40, left) for w in (60, 90) for left in (False, True)):
-        places = [layout.place(point) for point in range(26)]
-        assert [layout.point_at(p.x, layout.row(p, 0)) for p in places] == list(range(26))
-        assert (places[OFF].x < places[1].x < places[12].x) == layout.home_left
-
-
 @driven
 async def test_replay_quiz_and_progress_from_the_menu():
     blundered()
@@ -85,7 +77,7 @@ async def test_replay_quiz_and_progress_from_the_menu():
         await user.click("#quiz")
         await user.sees("Blunder 1 of")
         asked = user.app.screen.session
-        await user.types(str(coach.hints(asked.position, asked.dice, asked.rules)[0].play))
+        await user.types(str(COACH.hints(asked.position, asked.dice, asked.rules)[0].play))
         await user.sees("Right!", "1 right out of 1")
         await user.press("m")
         await user.sees("Leaderboard")

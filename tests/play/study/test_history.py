@@ -5,18 +5,16 @@ import logging
 import re
 import shutil
 import tracemalloc
-from pathlib import Path
 
 import pytest
 
 from bg.analysis.rating import Tally
-from bg.play import coach, wording
+from bg.play import wording
+from bg.play.coach import COACH
 from bg.play.study import history, progress, reports
 from bg.play.study.quiz import Quiz
 from bg.play.study.replay import Replay
-from tests.play.helpers import resumed
-
-FIXTURES = Path(__file__).parent / "fixtures"
+from tests.play.helpers import FIXTURES, resumed
 
 
 @pytest.fixture
@@ -36,7 +34,7 @@ def test_format_1_gets_the_count_of_a_fresh_review_and_loses_nothing(old_game):
     before = json.loads(old_game.read_bytes())
     (old,) = history.entries("Ann")
     (new,) = history.reviewed_entries("Ann")
-    fresh = coach.review(history.course_at(old_game).game).players[0]
+    fresh = COACH.review(history.match_at(old_game).game).players[0]
     for kind, tally in new.reports[0].tallies(0).items():
         expected = old.reports[0].tallies(0) if kind == "cube" else fresh.by_kind
         assert tally.decisions == expected[kind].decisions
@@ -76,7 +74,7 @@ def test_a_recount_is_done_once_and_goes_on_where_it_was_stopped(old_game, monke
 def test_an_old_count_is_not_taken_for_new_when_its_file_is_written_again(old_game):
     (old,) = history.entries("Ann")
     history.note_answer(old_game, old.reports[0].blunders[1], right=True)
-    _, report = history.review(history.course_at(old_game), 0)
+    _, report = history.review(history.match_at(old_game), 0)
     assert report.tally(0).decisions < old.tally.decisions
     assert [blunder.solved for blunder in report.blunders] == [1, 1]
 

@@ -6,13 +6,14 @@ import threading
 import pytest
 
 from bg.engine.board import BAR, OFF
-from bg.play import coach, profiles, saves
+from bg.play import profiles, saves
+from bg.play.coach import COACH
 from bg.play.settings import PlaySettings
 from bg.players.base import Player
 from bg.tui.screen.dialogs import EndScreen
 from bg.tui.screen.game_screen import GameScreen
 from tests.play.helpers import game_at, last_turn, new_game, play_on, resumed, sound_play, three_one
-from tests.tui.user import driven, playing
+from tests.tui.screen.user import driven, playing
 
 SHORT_GAME = 4  # a seed
 
@@ -174,8 +175,8 @@ async def test_hint_tutor_and_chances():
 @driven
 async def test_a_slow_hint_says_so_and_can_be_called_off(monkeypatch):
     ready = threading.Event()
-    hints = coach.hints
-    monkeypatch.setattr(coach, "hints", lambda *turn: ready.wait(30) and hints(*turn))
+    hints = COACH.hints
+    monkeypatch.setattr(COACH, "hints", lambda *turn: ready.wait(30) and hints(*turn))
     async with playing(three_one(opponent="easy")) as user:
         await user.press("h", "y")
         await user.sees("Looking for the best plays")

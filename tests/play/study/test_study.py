@@ -1,18 +1,19 @@
 """Trying again, finished games, replays, the quiz and the trend."""
 
 import re
-from pathlib import Path
 
 import pytest
 
 from bg.engine.stake import Stake
 from bg.engine.step import Action
 from bg.errors import IllegalPlayError, InputError
-from bg.play import coach, wording
+from bg.play import wording
+from bg.play.coach import COACH
 from bg.play.settings import PlaySettings
 from bg.play.study import history, progress
 from bg.play.study.quiz import Quiz
 from bg.play.study.replay import BEFORE, BETTER, PLAYED, Replay
+from tests.helpers import ROOT
 from tests.play.helpers import blundered, game_at, new_game, play_on, resumed, three_one, to_move
 
 
@@ -30,7 +31,7 @@ def test_trying_again_unranks_the_game_and_the_first_try_still_counts():
         session.try_again(attempt, attempt.judged())
     (entry,) = history.reviewed_entries("Ann")
     assert "8/7 8/5" in [blunder.choice for blunder in entry.reports[0].blunders]
-    assert entry.reports[0].tally(0).decisions == coach.review(session.game).players[0].decisions
+    assert entry.reports[0].tally(0).decisions == COACH.review(session.game).players[0].decisions
 
 
 def test_a_replay_steps_through_a_kept_game_and_stops_at_each_mistake():
@@ -41,13 +42,13 @@ def test_a_replay_steps_through_a_kept_game_and_stops_at_each_mistake():
     while place := replay.find_mistake(1):
         replay.go_to(*place)
         found.append(replay.step)
-    assert found == [each.move for each in coach.review(game).mistakes if each.seat == 0]
+    assert found == [each.move for each in COACH.review(game).mistakes if each.seat == 0]
     replay.go_to(0, 1)
     replay.go_to(*replay.find_mistake(-1))
     shown = {}
     for view in (PLAYED, BETTER, BEFORE):
         assert replay.view == view
-        shown[view] = replay.moment().position_for(0).on_roll[5:9]
+        shown[view] = replay.board_state().position_for(0).on_roll[5:9]
         replay.next_view()
     assert shown == {PLAYED: (1, 5, 1, 1), BETTER: (2, 4, 0, 2), BEFORE: (0, 5, 0, 3)}
     while replay.go(1):
@@ -58,7 +59,7 @@ def test_a_replay_steps_through_a_kept_game_and_stops_at_each_mistake():
 
 
 def test_a_match_file_replays():
-    replay = Replay.named(str(Path(__file__).parents[1] / "formats" / "short.mat"), "Ann")
+    replay = Replay.named(str(ROOT / "tests" / "formats" / "short.mat"), "Ann")
     assert replay.game.names[replay.actor] in replay.caption() and replay.go(1)
 
 
@@ -75,7 +76,7 @@ def test_the_quiz_asks_a_solved_blunder_last():
     quiz.session.enter("8/5 6/5")
     assert quiz.mark(quiz.session.attempt).text.startswith("Right! ")
     quiz.next_question().enter("8/7 8/5")
-    assert not quiz.mark(quiz.session.attempt).right
+    assert quiz.mark(quiz.session.attempt).text.startswith("No. ")
     assert quiz.next_question() is None and quiz.tally() == "1 right out of 2."
     assert Quiz("Ann").session.position != first and len(history.latest_first("Ann")) == 2
 
@@ -83,7 +84,7 @@ def test_the_quiz_asks_a_solved_blunder_last():
 def test_the_trend_has_the_reviews_pr_by_kind_and_the_dice_add_up():
     assert "no finished games" in progress.text("Ann")
     games = [blundered().game, play_on(new_game(seed=4)).game]
-    reviews = [coach.review(game).players[0] for game in games]
+    reviews = [COACH.review(game).players[0] for game in games]
     text = progress.text("Ann")
     both = reviews[0] + reviews[1]
     assert f"Ann: PR {both.pr:.1f}, {both.grade}, over 2 games" in text

@@ -6,7 +6,7 @@ from bg.play import saves
 from bg.play.settings import PlaySettings
 from bg.tui.screen import keyboard
 from tests.play.helpers import blundered, game_at, new_game, play_on, three_one
-from tests.tui.user import driven, playing
+from tests.tui.screen.user import driven, playing
 
 
 @driven
@@ -64,7 +64,7 @@ async def test_enter_does_not_drop_a_saved_game():
 
 
 async def no_key_waits(user):
-    await user.pilot.pause(keyboard.MOMENT + 0.1)
+    await user.pilot.pause(keyboard.KEY_DELAY + 0.1)
 
 
 @driven
