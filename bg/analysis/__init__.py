@@ -1,1 +1,4 @@
-"""Hints, rollouts and reviews."""
+"""Judging play: `hints` for one position, `review` for whole games, and `tutor` to say why.
+
+The modules beside them are what they share: a judged decision, a rollout, and ratings.
+"""

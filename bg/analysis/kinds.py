@@ -8,17 +8,27 @@ if TYPE_CHECKING:  # the menu lists the kinds before the engine has loaded
 
 Side: TypeAlias = Sequence[int]  # checkers by the side's own points: 0 is off, 25 the bar
 
+OPENING = "opening"
+MIDDLE_GAME = "middle game"
+BLITZ = "blitz"
+PRIMING_GAME = "priming game"
+HOLDING_GAME = "holding game"
+BACK_GAME = "back game"
+LATE_CONTACT = "late contact"
+RACE = "race"
+BEAR_OFF = "bear-off"
+CUBE = "cube"
 KINDS = (
-    OPENING := "opening",
-    MIDDLE_GAME := "middle game",
-    BLITZ := "blitz",
-    PRIMING_GAME := "priming game",
-    HOLDING_GAME := "holding game",
-    BACK_GAME := "back game",
-    LATE_CONTACT := "late contact",
-    RACE := "race",
-    BEAR_OFF := "bear-off",
-    CUBE := "cube",
+    OPENING,
+    MIDDLE_GAME,
+    BLITZ,
+    PRIMING_GAME,
+    HOLDING_GAME,
+    BACK_GAME,
+    LATE_CONTACT,
+    RACE,
+    BEAR_OFF,
+    CUBE,
 )
 
 
@@ -45,7 +55,8 @@ def points_held(side: Side, low: int, high: int) -> int:
 
 def prime(side: Side, other: Side) -> int:
     """The most points in a row that stand in the way of the other side's last checker."""
-    longest = run = 0
+    longest = 0
+    run = 0
     for count in side[26 - rearmost(other) : 25]:
         run = run + 1 if count > 1 else 0
         longest = max(longest, run)
@@ -70,7 +81,8 @@ def _blitzes(side: Side, other: Side) -> bool:
 
 
 def _primes(side: Side, other: Side) -> bool:
-    return (length := prime(side, other)) >= 5 or (length == 4 and prime(other, side) == 4)
+    length = prime(side, other)
+    return length >= 5 or (length == 4 and prime(other, side) == 4)
 
 
 def _holds(side: Side, other: Side) -> bool:

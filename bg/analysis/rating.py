@@ -1,6 +1,5 @@
 """Error rates on the scale that players know: eXtreme Gammon's performance rating, PR."""
 
-import bisect
 from dataclasses import dataclass
 
 SLIGHT = 0.005  # a smaller loss counts in the error, but is not worth showing as a mistake
@@ -27,12 +26,16 @@ def pr(error: float, decisions: int) -> float:
 
 def grade(rating: float) -> str:
     """The usual name for a player of this PR."""
-    return list(GRADES)[bisect.bisect(list(GRADES.values())[:-1], rating)]
+    return next(name for name, limit in GRADES.items() if rating < limit)
 
 
 def severity(loss: float) -> str:
     """`blunder`, `error`, `inaccuracy`, or nothing for a loss that is too slight to show."""
-    return ("", "inaccuracy", "error", "blunder")[bisect.bisect((SLIGHT, COSTLY, BLUNDER), loss)]
+    if loss >= BLUNDER:
+        return "blunder"
+    if loss >= COSTLY:
+        return "error"
+    return "inaccuracy" if loss >= SLIGHT else ""
 
 
 @dataclass(frozen=True)
@@ -60,8 +63,8 @@ class Tally:
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(
-            self.rolls + other.rolls,
-            self.decisions + other.decisions,
-            self.error + other.error,
-            self.luck + other.luck,
+            rolls=self.rolls + other.rolls,
+            decisions=self.decisions + other.decisions,
+            error=self.error + other.error,
+            luck=self.luck + other.luck,
         )

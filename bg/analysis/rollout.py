@@ -10,12 +10,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bg.arena.games import play_games
 from bg.arena.luck import roll_luck
 from bg.arena.statistics import Estimate, Interval, Values, mean_and_error, running_sums
 from bg.engine.board import Boards
-from bg.engine.dice import Keys, draws, game_keys, player_keys, roll
+from bg.engine.dice import Keys, Rolls, draws, game_keys, player_keys, roll
 from bg.engine.position import Play, Position
 from bg.engine.rules import margins
 from bg.engine.stake import MONEY, Stake, Stakes, stack_stakes, turned_stakes
@@ -77,34 +78,37 @@ class Roller:
         """The result so far, after each batch of games."""
         starts = np.array([play.after.board for play in plays])
         worst, best = self._possible(stake)
+        span = best - worst
+
         for games, means, errors in self._run(_after_plays, starts, [stake] * len(plays)):
-            rolled = []
             order = np.argsort(-means.diagonal(), kind="stable").tolist()
+            leader = order[0]
+            rolled = []
             for row in order:
-                play = plays[row]
-                leader = order[0]
-                error = 0 if play.points else errors[row, row]
+                error = 0 if plays[row].points else errors[row, row]  # a win is exact
                 equity = _equity(means[row, row], error, worst, best)
-                loss = _equity(means[leader, row], errors[leader, row], worst - best, best - worst)
-                if row == leader:
-                    loss = RolledEquity(0.0, (0.0, 0.0))
-                rolled.append(RolledPlay(play, *equity, *loss))
+                loss = RolledEquity(0.0, (0.0, 0.0))
+                if row != leader:
+                    loss = _equity(means[leader, row], errors[leader, row], -span, span)
+                rolled.append(RolledPlay(plays[row], *equity, *loss))
             yield Rollout(str(self.player), self.seed, games, rolled, stake=stake)
 
     def position(self, position: Position, stake: Stake | None = None) -> Iterator[Rollout]:
         """The same for the side on roll before its dice, with and without a double if it may."""
         stakes = [stake, stake.taken()] if stake and stake.may_double else [stake]
         starts = np.array([position.board] * len(stakes))
-        cells = {"position": (0, 0)}
-        if len(stakes) > 1:
-            cells = {"no_double": (0, 0), "double_take": (1, 1), "difference": (1, 0)}
         worst, best = self._possible(stake)
-        ranges = dict.fromkeys(cells, (worst, best)) | {"difference": (worst - best, best - worst)}
+        span = best - worst
+
         for games, means, errors in self._run(_before_rolls, starts, stakes):
-            equities = {
-                name: _equity(means[cell], errors[cell], *ranges[name])
-                for name, cell in cells.items()
-            }
+            held = _equity(means[0, 0], errors[0, 0], worst, best)
+            equities = {"position": held}
+            if len(stakes) > 1:
+                equities = {
+                    "no_double": held,
+                    "double_take": _equity(means[1, 1], errors[1, 1], worst, best),
+                    "difference": _equity(means[1, 0], errors[1, 0], -span, span),
+                }
             yield Rollout(str(self.player), self.seed, games, equities=equities, stake=stake)
 
     def _possible(self, stake: Stake | None) -> Interval:
@@ -126,21 +130,23 @@ class Roller:
         Entry [a, b] is a's lead over b in the same game, and the diagonal each one's own result.
         """
         root = stakes[0]
+        start_stakes = stack_stakes(filter(None, stakes)) if root else None
+        scorer = _Scorer(self.player, self.judge, root)
         step = self.games_at_once
-        batch = stack_stakes(filter(None, stakes)) if root else None
-        trial = _Scorer(self.player, self.judge, root)
-        ranges = (range(at, min(at + step, self.games)) for at in range(0, self.games, step))
-        calls = ((play, trial, starts, batch, self.seed, games) for games in ranges)
+        batches = (range(at, min(at + step, self.games)) for at in range(0, self.games, step))
+        calls = ((play, scorer, starts, start_stakes, self.seed, games) for games in batches)
+        least = _LEAST_CUBE_SURPRISE if root else _LEAST_SURPRISE
+
         sums = np.zeros(())
         played = 0
         for points in self.workers.map(_play_batch, calls):
             others = np.where(np.eye(len(starts), dtype=bool), 0, points[:, None, :])
             sums = running_sums(points[:, :, None] - others, 1, sums)[-1]
             played += len(points)
+
             # Two candidates can end alike in every game of a short rollout and still differ. So
             # intervals allow for games in which they part, by as much as two unrelated games would.
             spreads = mean_and_error(sums, 0)[1].diagonal() * np.sqrt(played)
-            least = _LEAST_CUBE_SURPRISE if root else _LEAST_SURPRISE
             surprises = np.maximum(np.hypot.outer(spreads, spreads), least)
             yield played, *mean_and_error(sums, surprises, cube=root is not None)
 
@@ -163,20 +169,20 @@ class _Scorer(NamedTuple):
         values: Values = np.asarray(equities, np.float64) * (1 if mine else -1)
         if stakes is None or self.root is None:
             return values
-        worth = self.judge.cube.worth
-        even, win = worth(np.array([0, 1]), self.root.repeated(2))
-        return np.asarray(
-            (worth(values, stakes if mine else turned_stakes(stakes)) - even) / (win - even)
-        )
 
-    def won(self, by: Any, stakes: Stakes | None, mine: bool) -> Values:
+        cube = self.judge.cube
+        my_stakes = stakes if mine else turned_stakes(stakes)
+        even, win = cube.worth(np.array([0, 1]), self.root.repeated(2))
+        return np.asarray((cube.worth(values, my_stakes) - even) / (win - even))
+
+    def won(self, by: NDArray[Any], stakes: Stakes | None, mine: bool) -> Values:
         """For a side that has won by each margin, and 0 where the game goes on."""
         if stakes is None:
             return self.worth(np.array([0, *self.judge.rules.points])[by], None, mine)
         payoffs = self.judge.cube.payoffs(stakes)[np.arange(len(by)), by - 1]
         return np.where(by > 0, self.worth(payoffs, stakes, mine), 0)
 
-    def luck(self, boards: Boards, rolls: Any, stakes: Stakes | None, mine: bool) -> Values:
+    def luck(self, boards: Boards, rolls: Rolls, stakes: Stakes | None, mine: bool) -> Values:
         luck = roll_luck(self.judge, boards, rolls, False, stakes)
         if stakes is None:
             return luck if mine else -luck
@@ -185,7 +191,7 @@ class _Scorer(NamedTuple):
 
 def _play_batch(
     play: Callable[..., Values],
-    trial: _Scorer,
+    scorer: _Scorer,
     starts: Boards,
     stakes: Stakes | None,
     seed: int,
@@ -194,33 +200,37 @@ def _play_batch(
     """Results less luck: shape (games, starts)."""
     boards = np.tile(starts, (len(games), 1, 1))
     keys = np.repeat(game_keys(seed, games), len(starts))
-    results = play(trial, boards, None if stakes is None else np.tile(stakes, len(games)), keys)
+    if stakes is not None:
+        stakes = np.tile(stakes, len(games))
+    results = play(scorer, boards, stakes, keys)
     return results.reshape(len(games), len(starts))
 
 
-def _before_rolls(trial: _Scorer, boards: Boards, stakes: Stakes | None, keys: Keys) -> Values:
+def _before_rolls(scorer: _Scorer, boards: Boards, stakes: Stakes | None, keys: Keys) -> Values:
     """The first turn is taken here, since the game loop would let the player double before it."""
     own = draws(keys, -1)  # a stream apart from the dice of the turns that follow
     rolls = roll(own, 0)
-    after = trial.player.choose(
-        Turns(boards, rolls, trial.judge.rules, player_keys(own, 0), stakes)
-    )
-    return _after_plays(trial, after, stakes, keys) - trial.luck(boards, rolls, stakes, mine=True)
+    turns = Turns(boards, rolls, scorer.judge.rules, player_keys(own, 0), stakes)
+    after = scorer.player.choose(turns)
+    return _after_plays(scorer, after, stakes, keys) - scorer.luck(boards, rolls, stakes, mine=True)
 
 
-def _after_plays(trial: _Scorer, after: Boards, stakes: Stakes | None, keys: Keys) -> Values:
+def _after_plays(scorer: _Scorer, after: Boards, stakes: Stakes | None, keys: Keys) -> Values:
+    """Each game's result less its luck, for the side that has just played."""
     ended = margins(after)
-    results = trial.won(ended, stakes, mine=True)
+    results = scorer.won(ended, stakes, mine=True)
+
     going = np.flatnonzero(ended == 0)
     theirs = None if stakes is None else turned_stakes(stakes[going])
-    players = (trial.player, trial.player)
-    rules = trial.judge.rules
+    players = (scorer.player, scorer.player)
+    rules = scorer.judge.rules
     for ply in play_games(players, keys[going], rules, after[going], stakes=theirs):
         mine = ply.turn % 2 == 1  # the opponent rolls first
-        if ply.doubles and (passed := ~ply.doubles.taken).any():
-            cashed = trial.worth(np.ones(passed.sum()), ply.doubles.stakes[passed], mine)
+        if ply.doubles and not ply.doubles.taken.all():
+            passed = ~ply.doubles.taken
+            cashed = scorer.worth(np.ones(passed.sum()), ply.doubles.stakes[passed], mine)
             results[going[ply.doubles.games[passed]]] += cashed
         if len(ply.games):
-            luck = trial.luck(ply.boards, ply.rolls, ply.stakes, mine)
-            results[going[ply.games]] += trial.won(ply.margins, ply.stakes, mine) - luck
+            luck = scorer.luck(ply.boards, ply.rolls, ply.stakes, mine)
+            results[going[ply.games]] += scorer.won(ply.margins, ply.stakes, mine) - luck
     return results

@@ -13,7 +13,9 @@ def stake_to_judge(stated: Stake | None, cube: bool | None) -> Stake | None:
         stated = None
     if cube is None:
         return stated
-    return (stated or Stake()) if cube else None
+    if not cube:
+        return None
+    return stated or Stake()
 
 
 def games_terms(stakes: Iterable[Stake | None]) -> str:
@@ -43,12 +45,20 @@ def _terms(stake: Stake | None, automatic_doubles: bool) -> str:
     contest = f"a match to {stake.length}" if stake.length else "money play"
     if stake.limit == NO_CUBE:
         return f"{contest} with no cube"
-    rules = {
-        f"the cube up to {stake.limit}" if stake.is_limited else "the cube": True,
-        "the Jacoby rule": stake.jacoby,
-        "beavers": stake.beavers,
-        "raccoons": stake.raccoons,
-        "automatic doubles": automatic_doubles,
-    }
-    *others, last = (name for name, holds in rules.items() if holds)
-    return f"{contest} with {', '.join(others)} and {last}" if others else f"{contest} with {last}"
+
+    rules = [f"the cube up to {stake.limit}" if stake.is_limited else "the cube"]
+    if stake.jacoby:
+        rules.append("the Jacoby rule")
+    if stake.beavers:
+        rules.append("beavers")
+    if stake.raccoons:
+        rules.append("raccoons")
+    if automatic_doubles:
+        rules.append("automatic doubles")
+    return f"{contest} with {listed(rules)}"
+
+
+def listed(items: Iterable[str]) -> str:
+    """Such as `a, b and c`."""
+    *first, last = items
+    return f"{', '.join(first)} and {last}" if first else last

@@ -8,7 +8,7 @@ import random
 import pytest
 
 import bg
-from bg.analysis.hints.report import hint_json
+from bg.analysis.hints.as_json import hint_json
 from tests.helpers import position
 
 CASES = int(os.environ.get("GAMMON_FUZZ_CASES", 8))

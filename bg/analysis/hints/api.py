@@ -5,14 +5,8 @@ import re
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from bg.analysis.hints.hint import (
-    MAX_LISTED,
-    Hint,
-    Judge,
-    hint_before_roll,
-    hint_for_roll,
-    roll_out,
-)
+from bg.analysis.hints.hint import Hint
+from bg.analysis.hints.judging import hint_before_roll, hint_for_roll, roll_out
 from bg.analysis.rollout import Rollout
 from bg.analysis.terms import stake_to_judge
 from bg.engine.dice import Dice, checked_seed, parse_dice
@@ -21,19 +15,25 @@ from bg.engine.rules import STANDARD, Rules, rules_named
 from bg.engine.stake import Stake
 from bg.errors import InputError, PositionError, quoted
 from bg.files import user_path
-from bg.formats.match_files import SavedPosition, read_saved_position
+from bg.formats.match_files import read_saved_position
+from bg.formats.record import SavedPosition
 from bg.parallel.workers import Workers, checked_count
+from bg.players.evaluator import Evaluator
 from bg.players.names import load_network
+from bg.players.search_player import SearchPlayer
 from bg.players.turns import checked_stake, unfinished
 
-Asked: TypeAlias = Position | str | os.PathLike[str]
+Judge: TypeAlias = str | os.PathLike[str] | SearchPlayer | Evaluator
+AnyPosition: TypeAlias = Position | str | os.PathLike[str]
 Plays: TypeAlias = Play | str | Iterable[Play | str]
 
+MAX_LISTED = 10**9
+_ROLLED_PLAYS = 5
 _FILE_NAME = re.compile(r".*\.[A-Za-z]{2,4}")
 
 
 def hint(
-    position: Asked,
+    position: AnyPosition,
     dice: Dice | str | None = None,
     *,
     network: Judge = "net@2",
@@ -65,28 +65,30 @@ def hint(
     rules = rules_named(rules)
     if cube is None and not rules.allows_cube:
         cube = False
-    start, rolled, stake = _read(position, with_stake=cube is None or cube is True)
-    start = unfinished(start)
-    if cube is None or isinstance(cube, bool):
-        cube = stake_to_judge(stake, cube)
-    stake = None if cube is None else checked_stake(cube, rules)
-    roll = parse_dice(dice) if isinstance(dice, str) else rolled if dice is None else dice
-    if not isinstance(plays, Iterable) or isinstance(plays, str):
-        plays = [plays]
-    if (plays := list(plays)) and roll is None:
-        raise InputError("a play needs its dice: give them after the position, such as 31")
-    if roll is None:
-        return hint_before_roll(load_network(network), start, rules, stake)
-    named = [
-        each if isinstance(each, Play) else _parsed(start, each, roll, rules) for each in plays
-    ]
+    saved = _read(position, with_stake=cube is None or cube is True)
+    position = unfinished(saved.position)
+    stake = _stake(saved.stake, cube, rules)
+
+    if dice is None:
+        dice = saved.dice
+    elif isinstance(dice, str):
+        dice = parse_dice(dice)
+
+    given = list(plays) if isinstance(plays, Iterable) and not isinstance(plays, str) else [plays]
+    if dice is None:
+        if given:
+            raise InputError("a play needs its dice: give them after the position, such as 31")
+        return hint_before_roll(load_network(network), position, rules, stake)
+
+    named = [_play(position, each, dice, rules) for each in given]
     if top is not None:
         top = checked_count(top, "top", MAX_LISTED, least=0 if named else 1)
-    top = 1 if named and top is None else top
-    return hint_for_roll(load_network(network), start, roll, rules, stake, top, named)
+    elif named:
+        top = 1
+    return hint_for_roll(load_network(network), position, dice, rules, stake, top=top, named=named)
 
 
-def _read(asked: Asked, with_stake: bool) -> SavedPosition:
+def _read(asked: AnyPosition, with_stake: bool) -> SavedPosition:
     """An ID's cube and score are read only if they are wanted, since they may be impossible."""
     if isinstance(asked, os.PathLike) or (isinstance(asked, str) and _names_a_file(asked)):
         return read_saved_position(user_path(asked))
@@ -106,14 +108,22 @@ def _names_a_file(text: str) -> bool:
     return bool(_FILE_NAME.fullmatch(text)) or os.path.isfile(user_path(text))  # noqa: PTH113
 
 
-def _parsed(position: Position, text: object, dice: Dice, rules: Rules) -> Play:
-    if not isinstance(text, str):
-        raise InputError(f"a play is a bg.Play or text such as '8/5 6/5', not {quoted(text)}")
-    return position.parse_play(text, dice, rules)
+def _stake(stated: Stake | None, cube: bool | Stake | None, rules: Rules) -> Stake | None:
+    if cube is None or isinstance(cube, bool):
+        cube = stake_to_judge(stated, cube)
+    return None if cube is None else checked_stake(cube, rules)
+
+
+def _play(position: Position, given: object, dice: Dice, rules: Rules) -> Play:
+    if isinstance(given, Play):
+        return given
+    if not isinstance(given, str):
+        raise InputError(f"a play is a bg.Play or text such as '8/5 6/5', not {quoted(given)}")
+    return position.parse_play(given, dice, rules)
 
 
 def rollout(
-    position: Asked,
+    position: AnyPosition,
     dice: Dice | str | None = None,
     *,
     games: int = 1296,
@@ -147,7 +157,9 @@ def rollout(
     """
     player = load_network(network)
     seed = checked_seed(seed)
-    top = (0 if plays else 5) if top is None else top
+    if top is None:
+        top = 0 if plays else _ROLLED_PLAYS
+
     asked = hint(position, dice, network=player, top=top, plays=plays, cube=cube, rules=rules)
     with Workers(workers) as pool:
         for so_far in roll_out(asked, player, games, seed, pool):

@@ -1,31 +1,23 @@
 """What a judge thinks of one position: the plays of a roll, or its chances and cube before one."""
 
-import os
-from collections.abc import Iterator, Sequence
+import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
-from bg.analysis.decisions import Decision
-from bg.analysis.rollout import GAMES_AT_ONCE, Roller, Rollout
-from bg.analysis.tutor.remarks import explain
-from bg.arena.luck import judge_search
+from bg.analysis.hints import text
+from bg.analysis.hints.verdict import CubeVerdict, rolled_verdict
+from bg.analysis.rollout import Rollout
+from bg.analysis.terms import position_terms
+from bg.analysis.tutor.cube_reasons import right_action
 from bg.engine.dice import Dice
 from bg.engine.position import Play, Position
-from bg.engine.rules import STANDARD, Rules
+from bg.engine.rules import Rules
 from bg.engine.stake import Stake
-from bg.errors import InputError
+from bg.errors import plural
 from bg.evaluation.cube.model import CubeDecision
 from bg.evaluation.outcomes import LOSE
-from bg.evaluation.ranked_plays import RankedPlay, cumulative_chances, rank_plays
-from bg.parallel.workers import Workers
-from bg.players.evaluator import Evaluator
-from bg.players.search_player import SearchPlayer
-from bg.players.turns import unfinished
-
-Judge: TypeAlias = str | os.PathLike[str] | SearchPlayer | Evaluator
-
-MAX_ROLLOUT_PLAYS = 32
-MAX_LISTED = 10**9
+from bg.evaluation.ranked_plays import RankedPlay
+from bg.formats.diagram import diagram
 
 
 @dataclass(frozen=True)
@@ -55,75 +47,65 @@ class Hint:
     @property
     def cubeless_equity(self) -> float:
         """The points a game that the chances come to."""
-        wins = self.chances[:LOSE]
-        losses = self.chances[LOSE:]
-        steps = [b - a for a, b in zip((0, *self.rules.points), self.rules.points, strict=False)]
-        return sum(step * (win - loss) for step, win, loss in zip(steps, wins, losses, strict=True))
+        equity = 0.0
+        counted = 0  # a chance includes the larger margins, so each adds only its extra points
+        for margin, points in enumerate(self.rules.points):
+            equity += (points - counted) * (self.chances[margin] - self.chances[LOSE + margin])
+            counted = points
+        return equity
 
     @property
     def games(self) -> int:
         """How far the rollout has come."""
         return self.rollout.games if self.rollout else 0
 
+    @property
+    def verdict(self) -> CubeVerdict | None:
+        """The one verdict on the cube: the rollout's if there is one, and else the search's."""
+        if self.cube is None or self.stake is None:
+            return None
+        if self.rollout:
+            return rolled_verdict(self.rollout, self.cube, self.stake)
+        return CubeVerdict(right_action(self.cube, self.stake), self.network)
+
     def __str__(self) -> str:
-        from bg.analysis.hints.report import hint_text
+        parts = [
+            diagram(self.position, dice=self.dice, stake=self.stake),
+            text.ids_line(self.position, self.dice, self.stake),
+        ]
+        parts += self._plays_text() if self.dice else self._position_text()
+        if self.rollout:
+            parts.append(text.rollout_text(self.rollout))
+        if verdict := self.verdict:
+            parts.append(str(verdict))
+        return "\n\n".join(parts)
 
-        return hint_text(self)
+    def _plays_text(self) -> list[str]:
+        shown = plural(self.legal_plays, "legal play")
+        if len(self.plays) < self.legal_plays:
+            shown = f"{len(self.plays)} of {shown}"
+            if not self.remarks:
+                shown = f"The best {shown}"
+        remarks = [textwrap.fill(remark, text.WIDTH) for remark in self.remarks.values()]
+        return [f"{shown} {self._judge_text()}", text.plays_table(self.plays), *remarks]
 
+    def _position_text(self) -> list[str]:
+        heading = f"X before the roll, {self._judge_text()}"
+        if self.stake is None:
+            return [heading, text.chances_table(self.chances, self.equity)]
 
-def hint_before_roll(
-    judge: SearchPlayer, position: Position, rules: Rules = STANDARD, stake: Stake | None = None
-) -> Hint:
-    search = judge.search(rules)
-    boards = unfinished(position).board[None]
-    cube = None
-    if stake:
-        decisions = search.cube_decisions(boards, stake.repeated(1))
-        outcomes = decisions.outcomes[0]
-        equity = float(decisions.equities[0])
-        cube = decisions.row(0) if stake.may_double else None
-    else:
-        outcomes = search.evaluate(boards)[0]
-        equity = float(rules.equity(outcomes))
-    chances = cumulative_chances(outcomes)
-    return Hint(position, None, rules, stake, str(judge), chances, equity, cube=cube)
+        chances = text.chances_table(self.chances, self.equity, cubeless=self.cubeless_equity)
+        if self.cube:
+            return [heading, chances, text.cube_table(self.cube, self.stake)]
+        return [heading, chances, f"X has no double: {text.why_no_double(self.stake)}."]
 
-
-def hint_for_roll(
-    judge: SearchPlayer,
-    position: Position,
-    dice: Dice,
-    rules: Rules = STANDARD,
-    stake: Stake | None = None,
-    top: int | None = None,
-    named: Sequence[Play] = (),
-) -> Hint:
-    """Lists the `top` plays, or all, and the `named` ones, which are judged at full depth."""
-    ranked = rank_plays(judge.search(rules), position, dice, named, stake)
-    best = ranked[0]
-    shown = [
-        each
-        for place, each in enumerate(ranked)
-        if top is None or place < top or each.play in named
-    ]
-    spread = best.equity - min(each.equity for each in ranked) if len(ranked) > 1 else None
-    remarks = {
-        each.play: explain(Decision(each, best, spread, stake=stake), judge)
-        for each in ranked
-        if each.play in named
-    }
-    about = position, best.play.dice, rules, stake, str(judge)
-    return Hint(*about, best.chances, best.equity, shown, len(ranked), remarks)
-
-
-def roll_out(
-    hint: Hint, player: SearchPlayer, games: int, seed: int, workers: Workers
-) -> Iterator[Rollout]:
-    """Play out a hint's plays, or its position if it has no dice. Yields the result so far."""
-    if len(hint.plays) > MAX_ROLLOUT_PLAYS:
-        raise InputError(f"a rollout takes at most {MAX_ROLLOUT_PLAYS} plays: list fewer")
-    judge = judge_search(player.at_depth(0), hint.rules)
-    roller = Roller(player, judge, games, seed, workers, GAMES_AT_ONCE[player.plies])
-    if hint.dice is None:
-        return roller.position(hint.position, hint.stake)
-    return roller.plays([each.play for each in hint.plays], hint.stake)
+    def _judge_text(self) -> str:
+        lines = [
+            f"by {self.network}, {self.rules.name} rules. Chances are in %.",
+            f"Judged as {position_terms(self.stake)}.",
+        ]
+        if self.stake and self.stake.away:
+            lines.append("Equities are at the score, normalised so that a single win is 1.")
+        elif self.stake:
+            lines.append("Equities are for each unit of the cube.")
+        return "\n".join(lines)

@@ -1,12 +1,12 @@
-"""A hint's one verdict on the cube: the rollout's if there is one, and else the search's."""
+"""A verdict on the cube, and how far a rollout settles it."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from bg.analysis.hints.hint import Hint
 from bg.analysis.rollout import RolledEquity, Rollout
 from bg.analysis.tutor.cube_reasons import right_action
+from bg.engine.stake import Stake
 from bg.evaluation.cube.model import CubeDecision
 
 
@@ -15,23 +15,20 @@ class CubeVerdict(NamedTuple):
     rests_on: str
     unsettled: tuple[str, ...] = ()  # the parts that a rollout's intervals leave open
 
-
-def cube_verdict(hint: Hint) -> CubeVerdict | None:
-    if hint.cube is None or hint.stake is None:
-        return None
-    if hint.rollout is None:
-        return CubeVerdict(right_action(hint.cube, hint.stake), hint.network)
-    decision = _rolled_decision(hint.rollout, hint.cube)
-    unsettled = _unsettled(hint.rollout, decision)
-    return CubeVerdict(right_action(decision, hint.stake), "the rollout", unsettled)
+    def __str__(self) -> str:
+        text = f"Best: {self.action}. This rests on {self.rests_on}."
+        if self.unsettled:
+            text += f"\nThese games do not settle {' or '.join(self.unsettled)}."
+        return text
 
 
-def _rolled_decision(rollout: Rollout, searched: CubeDecision) -> CubeDecision:
-    """The search's decision, which knows whether a beaver is allowed, by the rollout."""
+def rolled_verdict(rollout: Rollout, searched: CubeDecision, stake: Stake) -> CubeVerdict:
+    """By the rollout's equities. The search's decision says whether a beaver is allowed."""
     held = rollout.equities["no_double"].equity
     taken = rollout.equities["double_take"].equity
     answered = searched._replace(no_double=held, double_take=taken, takes=taken <= 1)
-    return answered._replace(doubles=answered.doubled >= held)
+    decision = answered._replace(doubles=answered.doubled >= held)
+    return CubeVerdict(right_action(decision, stake), "the rollout", _unsettled(rollout, decision))
 
 
 def _unsettled(rollout: Rollout, decision: CubeDecision) -> tuple[str, ...]:
@@ -45,12 +42,15 @@ def _unsettled(rollout: Rollout, decision: CubeDecision) -> tuple[str, ...]:
         double_is_open = low < 0 < high
     else:
         double_is_open = _reaches(difference, 0)
-    doubts = {
-        "the double": double_is_open,
-        "the take": _reaches(taken, 1),
-        "the beaver": decision.double_beaver is not None and _reaches(taken, 0),
-    }
-    return tuple(name for name, is_open in doubts.items() if is_open)
+
+    unsettled = []
+    if double_is_open:
+        unsettled.append("the double")
+    if _reaches(taken, 1):
+        unsettled.append("the take")
+    if decision.double_beaver is not None and _reaches(taken, 0):
+        unsettled.append("the beaver")
+    return tuple(unsettled)
 
 
 def _reaches(rolled: RolledEquity, edge: float) -> bool:

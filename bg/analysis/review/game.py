@@ -15,6 +15,7 @@ from bg.analysis.decisions import (
     PlayToJudge,
     judge_cubes,
     judge_plays,
+    turn_arrays,
 )
 from bg.analysis.kinds import KINDS
 from bg.analysis.rating import SLIGHT, Tally
@@ -31,7 +32,7 @@ from bg.errors import InputError
 from bg.evaluation.search import Search
 from bg.players.search_player import SearchPlayer
 
-Asked = TypeVar("Asked", PlayToJudge, CubeToJudge)
+ToJudge = TypeVar("ToJudge", PlayToJudge, CubeToJudge)
 Answer = TypeVar("Answer")
 
 WORST_PLAYS = 3
@@ -111,36 +112,48 @@ def review_games(
         raise InputError("the games of one review must have the same rules")
     if cube:
         check_cube_rules(rules)
-    # Luck is judged without look-ahead at any depth, since it takes all 21 rolls of a turn.
-    search = judge.search(rules)
-    quick = judge_search(judge.at_depth(0), rules)
+
     stakes = [stake_to_judge(game.stake, cube) for game in games]
-    made = [_made(game, stake) for game, stake in zip(games, stakes, strict=True)]
-    acted = [
-        _acted(game, plays) if stake else []
-        for game, stake, plays in zip(games, stakes, made, strict=True)
-    ]
-    all_plays = _in_batches(judge_plays, search, made)
-    all_luck = _in_batches(_luck, quick, made)
-    all_cubes = _in_batches(judge_cubes, search, acted)
-    answers = zip(games, stakes, all_plays, all_luck, all_cubes, strict=True)
-    for game, stake, plays, lucks, cubes in answers:
-        judged: list[Judged] = [*cubes, *plays]  # a turn's cube actions come before its play
-        decisions = sorted((each for each in judged if each.counts), key=lambda each: each.move)
-        left, right = (
-            _sum_up(
-                name,
-                [decision for decision in decisions if decision.seat == seat],
-                [luck for play, luck in zip(plays, lucks, strict=True) if play.seat == seat],
-                worst,
-            )
-            for seat, name in enumerate(game.names)
-        )
-        yield GameReview(game, (left, right), tuple(decisions), stake)
+    plays = []
+    cubes = []
+    for game, stake in zip(games, stakes, strict=True):
+        plays.append(_plays_to_judge(game, stake))
+        cubes.append(_cubes_to_judge(game, plays[-1]) if stake else [])
+
+    search = judge.search(rules)
+    # Luck is judged without look-ahead at any depth, since it takes all 21 rolls of a turn.
+    luck_search = judge_search(judge.at_depth(0), rules)
+    judged_plays = _in_batches(judge_plays, search, plays)
+    lucks = _in_batches(_luck, luck_search, plays)
+    judged_cubes = _in_batches(judge_cubes, search, cubes)
+    for game, stake in zip(games, stakes, strict=True):
+        yield _game_review(game, stake, next(judged_plays), next(lucks), next(judged_cubes), worst)
+
+
+def _game_review(
+    game: Game,
+    stake: Stake | None,
+    plays: list[Decision],
+    lucks: list[float],
+    cubes: list[CubeChoice],
+    worst: int,
+) -> GameReview:
+    judged: list[Judged] = [*cubes, *plays]  # a turn's cube actions come before its play
+    decisions = [decision for decision in judged if decision.counts]
+    decisions.sort(key=lambda decision: decision.move)
+
+    def player(seat: int) -> PlayerReview:
+        own_decisions = [decision for decision in decisions if decision.seat == seat]
+        own_lucks = [luck for play, luck in zip(plays, lucks, strict=True) if play.seat == seat]
+        return _sum_up(game.names[seat], own_decisions, own_lucks, worst)
+
+    return GameReview(game, (player(0), player(1)), tuple(decisions), stake)
 
 
 def _in_batches(
-    judge: Callable[[Search, list[Asked]], list[Answer]], search: Search, games: list[list[Asked]]
+    judge: Callable[[Search, list[ToJudge]], list[Answer]],
+    search: Search,
+    games: list[list[ToJudge]],
 ) -> Iterator[list[Answer]]:
     """Each game's answers. A batch is judged only when a game needs it."""
     batches = _batches(itertools.chain.from_iterable(games))
@@ -149,7 +162,7 @@ def _in_batches(
         yield list(itertools.islice(answers, len(game)))
 
 
-def _batches(asked: Iterable[Asked]) -> Iterator[list[Asked]]:
+def _batches(asked: Iterable[ToJudge]) -> Iterator[list[ToJudge]]:
     """In each, all have a stake or none has."""
     for _, alike in itertools.groupby(asked, key=lambda each: each.stake is None):
         turns = list(alike)
@@ -157,7 +170,7 @@ def _batches(asked: Iterable[Asked]) -> Iterator[list[Asked]]:
             yield turns[first : first + _TURNS_AT_ONCE]
 
 
-def _made(game: Game, stake: Stake | None) -> list[PlayToJudge]:
+def _plays_to_judge(game: Game, stake: Stake | None) -> list[PlayToJudge]:
     game = replace(game, stake=stake)
     return [
         PlayToJudge(play, game.stake_at(index) if stake else None, index, seat)
@@ -165,40 +178,43 @@ def _made(game: Game, stake: Stake | None) -> list[PlayToJudge]:
     ]
 
 
-def _acted(game: Game, made: list[PlayToJudge]) -> list[CubeToJudge]:
+def _cubes_to_judge(game: Game, plays: list[PlayToJudge]) -> list[CubeToJudge]:
     """The recorded cube actions, and each double or raccoon that was open but was not made."""
-    stakes = [each.stake or Stake() for each in made]
+    stakes = [each.stake or Stake() for each in plays]
     live = live_cubes(stack_stakes(stakes)).tolist()
     held = [
         CubeToJudge(Action.NO_DOUBLE, play.before, stakes[move], move, seat)
-        for play, _, move, seat in made
+        for play, _, move, seat in plays
         if live[move] and (move or play.before != Position.start())
     ]
+
     actions = [each for each in game.cube_actions if not each.position.is_over]
     recorded = [
         CubeToJudge(each.action, each.position, each.stake, each.moves, each.seat)
         for each in actions
     ]
+
     last_in_turn = {each.moves: each for each in actions}
     not_raccooned = [
         CubeToJudge(Action.NO_RACCOON, each.position, each.stake, each.moves, each.doubler)
         for each in last_in_turn.values()
-        if each.action == Action.BEAVER and each.stake.may_raccoon and each.moves < len(made)
+        if each.action == Action.BEAVER and each.stake.may_raccoon and each.moves < len(plays)
     ]
     return held + recorded + not_raccooned
 
 
-def _luck(search: Search, made: list[PlayToJudge]) -> list[float]:
-    boards = np.array([each.play.before.board for each in made])
-    rolls = np.array([each.play.dice for each in made], np.int8)
-    stakes = stack_stakes(each.stake for each in made if each.stake)
-    openings = np.array([each.move == 0 for each in made]) & (boards == START).all(axis=(1, 2))
+def _luck(search: Search, plays: list[PlayToJudge]) -> list[float]:
+    boards, rolls, stakes = turn_arrays(plays)
+    # An opening roll is never a double, so it has another average.
+    openings = np.array([each.move == 0 for each in plays]) & (boards == START).all(axis=(1, 2))
     openings &= (rolls[:, 0] != rolls[:, 1]) & search.rules.opening_roll
+
     luck = np.zeros(len(boards))
     for opening in (False, True):
-        if (rows := openings == opening).any():
-            at = stakes[rows] if len(stakes) else None
-            luck[rows] = roll_luck(search, boards[rows], rolls[rows], opening, at)
+        rows = openings == opening
+        if rows.any():
+            row_stakes = None if stakes is None else stakes[rows]
+            luck[rows] = roll_luck(search, boards[rows], rolls[rows], opening, row_stakes)
     return list(luck.tolist())
 
 
@@ -206,6 +222,10 @@ def _sum_up(name: str, decisions: list[Judged], lucks: list[float], worst: int) 
     losses: dict[str, list[float]] = {kind: [] for kind in KINDS}
     for decision in decisions:
         losses[decision.kind].append(decision.loss)
+    by_kind = {
+        kind: Tally(decisions=len(each), error=sum(each)) for kind, each in losses.items() if each
+    }
+
     shown = [decision for decision in decisions if decision.loss >= SLIGHT]
     plays = [decision for decision in shown if isinstance(decision, Decision)]
     return PlayerReview(
@@ -214,7 +234,7 @@ def _sum_up(name: str, decisions: list[Judged], lucks: list[float], worst: int) 
         error=sum((decision.loss for decision in decisions), 0.0),
         luck=sum(lucks, 0.0),
         name=name,
-        by_kind={kind: Tally(0, len(each), sum(each)) for kind, each in losses.items() if each},
+        by_kind=by_kind,
         worst=tuple(sorted(plays, key=lambda decision: -decision.loss)[:worst]),
         cube_errors=tuple(decision for decision in shown if isinstance(decision, CubeChoice)),
     )

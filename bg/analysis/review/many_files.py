@@ -7,9 +7,9 @@ from collections.abc import Generator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from bg.analysis.review.as_json import review_json
 from bg.analysis.review.game import PlayerReview, review_games
 from bg.analysis.review.match_file import Review
-from bg.analysis.review.report import file_text, review_json
 from bg.errors import InputError, MissingExtraError
 from bg.formats.match_files import read_games
 from bg.parallel.processes import ProcessWorkers
@@ -75,12 +75,14 @@ def _report(path: Path, options: ReviewOptions) -> FileReport:
     except (InputError, MissingExtraError) as error:
         message = str(error)
         return FileReport(path, fault=message if str(path) in message else f"{path}: {message}")
+
     judge = options.judge
     games = [record.game for record in records]
     reviews = list(review_games(games, judge, options.worst, options.cube))
     review = Review(str(judge), reviews, records, path)
+
     if options.json:
         text = json.dumps({"file": str(path), **review_json(review)}, indent=2, allow_nan=False)
     else:
-        text = file_text(review, ratings=False)
+        text = review.body_text(ratings=False)
     return FileReport(path, text, len(games), review.players)

@@ -1,25 +1,23 @@
-"""The review of a whole match file, and finding the files that a user means."""
+"""The review of a whole match file."""
 
 import functools
-import glob
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from bg.analysis.decisions import Judged
-from bg.analysis.hints.hint import MAX_LISTED, Judge
+from bg.analysis.hints.api import MAX_LISTED, Judge
 from bg.analysis.review.game import WORST_PLAYS, GameReview, PlayerReview, Standings, review_games
+from bg.analysis.review.text import game_text, heading_text, ratings_text, tallies_text
 from bg.analysis.terms import games_terms
 from bg.engine.game import Game
-from bg.errors import InputError, quoted
+from bg.errors import InputError, plural, quoted
 from bg.files import user_path
-from bg.formats.match_files import SUFFIXES, read_games
+from bg.formats.match_files import read_games
 from bg.formats.record import RecordedGame, RecordedResult
 from bg.parallel.workers import checked_count
 from bg.players.names import load_network
-
-MAX_FILES = 100_000
 
 
 @dataclass(frozen=True)
@@ -60,9 +58,20 @@ class Review:
         return [decision for decision in self.decisions if decision.costly]
 
     def __str__(self) -> str:
-        from bg.analysis.review.report import review_text
+        return f"{heading_text(self.network)}\n\n{self.body_text(ratings=True)}"
 
-        return review_text(self)
+    def body_text(self, ratings: bool) -> str:
+        """Without the heading, which several files share."""
+        parts = [f"Judged as {self.terms}."]
+        for record, game in zip(self.records, self.games, strict=True):
+            parts.append(game_text(record, game))
+        if len(self.games) > 1:
+            parts.append(f"All {len(self.games):,} games\n{tallies_text(self.players)}")
+        if ratings:
+            parts.append(ratings_text(self.players))
+        if faults := sum(len(record.faults) for record in self.records):
+            parts.append(f"The file has {plural(faults, 'fault')}, listed above by line.")
+        return "\n\n".join(part for part in parts if part)
 
 
 def review(
@@ -87,17 +96,24 @@ def review(
         and `kind`.
 
     Example:
-        for mistake in bg.review("final.mat").mistakes:
-            print(mistake.move, mistake.dice, mistake.choice, mistake.better, mistake.loss)
+        >>> games = []
+        >>> _ = bg.play_match("random", "normal", games=1, seed=1, on_game=games.append)
+        >>> mistakes = bg.review(games, network="net").mistakes
+        >>> worst = max(mistakes, key=lambda mistake: mistake.loss)
+        >>> worst.better in worst.position.legal_plays(worst.dice)
+        True
     """
     judge = load_network(network)
     top = checked_count(top, "top", MAX_LISTED, least=0)
-    path = user_path(games) if isinstance(games, str | os.PathLike) else None
-    if path:
+
+    path = None
+    if isinstance(games, str | os.PathLike):
+        path = user_path(games)
         records = read_games(path)
     else:
         given = games if isinstance(games, Iterable) else [games]
         records = [_record(game, number) for number, game in enumerate(given, 1)]
+
     reviews = list(review_games([record.game for record in records], judge, top, cube))
     return Review(str(judge), reviews, records, path)
 
@@ -106,46 +122,11 @@ def _record(game: object, number: int) -> RecordedGame:
     """A game from no file has the numbers of its turns in place of lines."""
     if not isinstance(game, Game):
         raise InputError(f"a review takes a match file or games, not {quoted(game)}")
-    lines = list(range(1, len(game.moves) + 1))
-    result = None if game.winner is None else RecordedResult(game.winner, game.points)
-    cube_lines = [action.moves + 1 for action in game.cube_actions]
-    return RecordedGame(number, 1, game, lines, [], result, cube_lines)
-
-
-def is_one_file(names: Sequence[str]) -> bool:
-    """Whether the names are no list, folder or pattern, whatever one of those would hold."""
-    return len(names) == 1 and not (os.path.isdir(user_path(names[0])) or _is_pattern(names[0]))  # noqa: PTH112
-
-
-def find_files(names: Iterable[str]) -> list[Path]:
-    """Each named file once, and the match files in and below each named folder.
-
-    A name with `*` or `?` is expanded here, since a Windows shell leaves that to the program. One
-    that finds nothing is kept, so that reading it names the fault.
-    """
-    found: dict[str, Path] = {}
-    for name in names:
-        paths = [user_path(name)]
-        if _is_pattern(name):
-            pattern = str(paths[0]).replace("[", "[[]")  # brackets are common in match files' names
-            paths = sorted(map(Path, glob.glob(pattern, recursive=True))) or paths  # noqa: PTH207
-        for path in paths:
-            for file in _files_below(path) if os.path.isdir(path) else [path]:  # noqa: PTH112
-                found.setdefault(os.path.realpath(file), file)
-                if len(found) > MAX_FILES:
-                    raise InputError(f"{quoted(name)} passes the limit of {MAX_FILES:,} files")
-    return list(found.values())
-
-
-def _is_pattern(name: str) -> bool:
-    return ("*" in name or "?" in name) and not os.path.lexists(user_path(name))
-
-
-def _files_below(folder: Path) -> Iterator[Path]:
-    """Hidden files and folders are left out, such as the `._` twins that macOS makes."""
-    for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for name in sorted(files):
-            path = Path(parent, name)
-            if not name.startswith(".") and path.suffix.lower() in SUFFIXES and path.is_file():
-                yield path
+    return RecordedGame(
+        number=number,
+        line=1,
+        game=game,
+        lines=list(range(1, len(game.moves) + 1)),
+        result=None if game.winner is None else RecordedResult(game.winner, game.points),
+        cube_lines=[action.moves + 1 for action in game.cube_actions],
+    )

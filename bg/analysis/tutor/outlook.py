@@ -24,6 +24,7 @@ CHANCES = ROLL_WAYS / 36
 PAIR_CHANCES = np.outer(CHANCES, CHANCES)  # (their roll, my roll)
 THEIR_BAR = 0
 FAR_BAR_POINT = 18  # a checker from here back is a back checker
+ESCAPED = 10  # a checker of theirs is out once it has come this far
 
 
 class Sides(NamedTuple):
@@ -90,17 +91,20 @@ class Outlook:
         turns = appraiser.replies(replied, mine=True)
         followed = turns.after[turns.best].reshape(ROLLS, ROLLS, *board.shape)
         values = turns.equities[turns.best].reshape(ROLLS, ROLLS)
-        over = margins(replied) > 0
+
+        over = margins(replied) > 0  # the reply has ended the game, so no turn follows
         followed[over] = turned(replied)[over, None]
         values[over] = -replies.equities[replies.best][over, None]
-        out = Sides.of(turned(replies.after)).theirs[:, :10].sum(axis=1) < now.theirs[:10].sum()
+
+        still_back = Sides.of(turned(replies.after)).theirs[:, :ESCAPED].sum(axis=1)
+        gets_out = still_back < now.theirs[:ESCAPED].sum()
         return cls(
-            now,
-            Sides.of(turned(replied)[:, None]),
-            Sides.of(followed),
-            values,
-            np.bincount(replies.rolls, out) > 0,
-            _hit_costs(now, replies),
+            now=now,
+            replied=Sides.of(turned(replied)[:, None]),
+            followed=Sides.of(followed),
+            values=values,
+            escapes=np.bincount(replies.rolls, gets_out) > 0,
+            hit_costs=_hit_costs(now, replies),
         )
 
 
@@ -110,11 +114,13 @@ def _hit_costs(now: Sides, replies: Replies) -> Values:
     quiet = np.full(ROLLS, np.nan)
     missed = ~hits.any(axis=1)
     np.fmax.at(quiet, replies.rolls[missed], replies.equities[missed])
+
     # A roll that cannot help hitting is set against the average roll that misses.
     forced = np.isnan(quiet)
     usual = replies.equities.min()
     if not forced.all():
         usual = np.average(quiet[~forced], weights=CHANCES[~forced])
+
     gains = np.maximum(replies.equities - np.where(forced, usual, quiet)[replies.rolls], 0)
     costs = np.full((ROLLS, BAR + 1), np.nan)
     np.fmax.at(costs, replies.rolls, np.where(hits, gains[:, None], np.nan))

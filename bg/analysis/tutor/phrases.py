@@ -1,8 +1,8 @@
 """The words that the tutor's reasons share. They are ASCII."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
+from bg.analysis.terms import listed
 from bg.analysis.tutor.outlook import FAR_BAR_POINT, Flags
 from bg.engine.board import Indices
 from bg.engine.dice import ALL_ROLLS, ROLL_WAYS
@@ -17,11 +17,6 @@ class Reason(NamedTuple):
     topic: str
     text: str  # it follows "It", for the better play
     weight: float  # about how much of the equity between the two plays it accounts for
-
-
-def listed(items: Iterable[str]) -> str:
-    *first, last = items
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def counted(count: int, noun: str) -> str:

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bg.analysis.kinds import points_held, prime, rearmost
+from bg.analysis.terms import listed
 from bg.analysis.tutor.outlook import FAR_BAR_POINT, THEIR_BAR, Appraiser, Flags, Sides, Values
-from bg.analysis.tutor.phrases import MIDPOINT, Reason, counted, listed, point_title
+from bg.analysis.tutor.phrases import MIDPOINT, Reason, counted, point_title
 from bg.engine.board import BAR, HOME, OFF, ON_ROLL, WAITING, in_contact
 from bg.engine.position import Play
 from bg.errors import plural
@@ -51,6 +52,38 @@ class _Shape:
     def blots(self, low: int, high: int) -> list[int]:
         return [point for point in range(low, high + 1) if self.mine[point] == 1]
 
+    @property
+    def builders(self) -> list[int]:
+        """The points near the home board that have a checker to spare."""
+        return [point for point in range(5, _ZONE + 1) if self.mine[point] not in (0, 2)]
+
+    @property
+    def prime(self) -> int:
+        return prime(self.after.waiting, self.after.on_roll)
+
+    @property
+    def borne_off(self) -> int:
+        """By this play."""
+        return int(self.mine[OFF]) - self.before[OFF]
+
+    @property
+    def crossovers(self) -> int:
+        """Moves from one quarter of the board to the next, to bring everyone home."""
+        return int(self.mine @ np.maximum((_POINTS - 1) // 6, 0))
+
+    @property
+    def pips_to_home(self) -> int:
+        return int(self.mine @ np.maximum(_POINTS - HOME, 0))
+
+    @property
+    def rolls_left(self) -> float:
+        """On average, once everyone is home."""
+        return float(mean_rolls(self.board[None], WAITING)[0])
+
+    def fuller_than(self, other: "_Shape") -> list[int]:
+        """The points on which this has more checkers."""
+        return [int(point) for point in np.flatnonzero(self.mine > other.mine)]
+
 
 def position_reasons(
     better: Play, worse: Play, appraiser: Appraiser, pip: float, risk: float
@@ -65,6 +98,7 @@ def position_reasons(
     parts = _parts(good, bad) if good.contact and bad.contact else np.ones((1, BAR + 1), bool)
     worths = _worths(good, bad, parts, appraiser, pip)
     features = _contact_features(good, bad) if good.contact else _race_features(good, bad)
+
     named: collections.Counter[int] = collections.Counter()
     for topic, text, points, share in sorted(features, key=lambda feature: -feature.share):
         touched = parts[:, points].any(axis=1)
@@ -78,7 +112,8 @@ def _parts(good: _Shape, bad: _Shape) -> Flags:
     """Sets of points, none shared, on each of which both positions have as many checkers."""
     labels = _POINTS.copy()
     surplus = good.mine - bad.mine
-    here, there = (np.repeat(_POINTS, np.maximum(side, 0)) for side in (surplus, -surplus))
+    here = np.repeat(_POINTS, np.maximum(surplus, 0))
+    there = np.repeat(_POINTS, np.maximum(-surplus, 0))
     for one, other in zip(here, there, strict=True):  # each checker is paired with the nearest
         labels[labels == labels[one]] = labels[other]
     differs = (surplus != 0) | ((good.theirs != bad.theirs) & (_POINTS != THEIR_BAR))
@@ -87,16 +122,21 @@ def _parts(good: _Shape, bad: _Shape) -> Flags:
 
 def _worths(good: _Shape, bad: _Shape, parts: Flags, appraiser: Appraiser, pip: float) -> Values:
     """The mean of what each part adds to the worse position, and of what it gives the better."""
-    from_good = np.concatenate([[_POINTS >= 0, _POINTS < 0], parts, ~parts])
+    # Each row is a board, as the points that it takes from the better play: all, none, one part,
+    # and all but one part.
+    everything = np.ones((1, BAR + 1), bool)
+    from_good = np.concatenate([everything, ~everything, parts, ~parts])
     theirs = np.where(from_good, good.theirs, bad.theirs)
     theirs[:, THEIR_BAR] = good.theirs.sum() - theirs[:, THEIR_BAR + 1 :].sum(axis=1)
     boards = np.repeat(good.board[None], len(from_good), axis=0)
     boards[:, WAITING, : BAR + 1] = np.where(from_good, good.mine, bad.mine)
     boards[:, ON_ROLL, : BAR + 1] = theirs[:, ::-1]
+
     values = appraiser.values(boards)
+    better, worse = values[:2]
     added, removed = np.split(values[2:], 2)
     pips = parts @ ((bad.mine - good.mine) * _POINTS) if len(parts) > 1 else 0
-    return np.asarray((added - values[1] + values[0] - removed) / 2 - pip * pips)
+    return np.asarray((added - worse + better - removed) / 2 - pip * pips)
 
 
 def _contact_features(good: _Shape, bad: _Shape) -> Iterator[_Feature]:
@@ -106,7 +146,17 @@ def _contact_features(good: _Shape, bad: _Shape) -> Iterator[_Feature]:
     yield from _hits(good, bad)
     yield from _points(good, bad)
     yield from _back_checkers(good, bad)
-    yield from _spares(good, bad)
+    yield from _buried(good, bad)
+    yield from _blots(good, bad)
+    if good.rear > HOME:
+        yield from _slot(good, bad)
+        yield from _builders(good, bad)
+        yield from _spares(good, bad)
+    yield from _clearing(good, bad)
+    yield from _borne_off(good, bad, 0.7)
+
+
+def _clearing(good: _Shape, bad: _Shape) -> Iterator[_Feature]:
     if good.rear < bad.rear < FAR_BAR_POINT and bad.rear > good.their_rear:
         text = f"clears {point_title(bad.rear)}"
         share = 0.7
@@ -114,12 +164,12 @@ def _contact_features(good: _Shape, bad: _Shape) -> Iterator[_Feature]:
             text = f"brings your last checker up to {good.rear} instead of {bad.rear}"
             share = 0.4
         yield _Feature("clearing", text, [bad.rear], share)
-    yield from _borne_off(good, bad, 0.7)
 
 
 def _hits(good: _Shape, bad: _Shape) -> Iterator[_Feature]:
     extra = [point for point in good.hits if point not in bad.hits]
-    pips, fewer = (sum(shape.hits) for shape in (good, bad))
+    pips = sum(good.hits)
+    fewer = sum(bad.hits)
     if len(good.hits) > max(len(bad.hits), 1):
         yield _Feature("hit", f"hits {len(good.hits)} blots", extra, 1.2)
     elif len(good.hits) > len(bad.hits):
@@ -138,8 +188,10 @@ def _hits(good: _Shape, bad: _Shape) -> Iterator[_Feature]:
 def _point_rank(point: int, shape: _Shape) -> float:
     """How much a point usually matters, from 0 to 1."""
     if point >= FAR_BAR_POINT:
-        held = points_held(shape.after.waiting, FAR_BAR_POINT, BAR - 1)
-        return 1 if point <= 22 else 0.8 if held == 1 or shape.lead < -40 else 0.4
+        if point <= 22:
+            return 1
+        anchors = points_held(shape.after.waiting, FAR_BAR_POINT, BAR - 1)
+        return 0.8 if anchors == 1 or shape.lead < -40 else 0.4
     if point <= HOME:
         return {1: 0.4, 2: 0.6, 3: 0.85, 4: 0.95}.get(point, 1)
     if point < shape.their_rear:  # it blocks nothing
@@ -148,35 +200,48 @@ def _point_rank(point: int, shape: _Shape) -> float:
 
 
 def _points(good: _Shape, bad: _Shape) -> Iterator[_Feature]:
-    def only(shape: _Shape, other: _Shape) -> dict[int, float]:
-        held = (p for p in range(1, BAR) if shape.mine[p] > 1 and other.mine[p] < 2)
-        return {point: rank for point in held if (rank := _point_rank(point, shape))}
-
-    def title(point: int) -> str:
-        return f"an anchor on {point}" if point >= FAR_BAR_POINT else point_title(point)
-
-    ours = only(good, bad)
-    others = only(bad, good)
-    for verb, kept in (("makes", False), ("keeps", True)):
+    ours = _held_only_by(good, bad)
+    others = _held_only_by(bad, good)
+    for kept in (False, True):
         points = [point for point in ours if (good.before[point] > 1) == kept]
-        if not points:
-            continue
-        points = sorted(points, key=lambda point: -ours[point])[:2]
-        text = f"{verb} {listed(map(title, points))}"
-        share = ours[points[0]]
-        if len(points) > 1 and min(points) >= FAR_BAR_POINT:
-            text = f"{verb} anchors on {listed(map(str, points))}"
         rivals = [point for point in others if (good.before[point] > 1) == kept]
-        length, shorter = (prime(s.after.waiting, s.after.on_roll) for s in (good, bad))
-        if length > max(shorter, 3) and min(points) < MIDPOINT:
-            text = f"{text}, for {length} points in a row"
-            share = 1.1
-        elif len(points) == len(rivals) == 1:
-            both_anchors = min(points + rivals) >= FAR_BAR_POINT
-            if both_anchors or not kept or max(points + rivals) < FAR_BAR_POINT:
-                text += f" rather than {f'on {rivals[0]}' if both_anchors else title(rivals[0])}"
-                points = points + rivals
-        yield _Feature("anchor" if points[0] >= FAR_BAR_POINT else "point", text, points, share)
+        if points:
+            points.sort(key=lambda point: -ours[point])
+            yield _points_feature(good, bad, points[:2], rivals, kept)
+
+
+def _held_only_by(shape: _Shape, other: _Shape) -> dict[int, float]:
+    """The points that matter, with their ranks."""
+    held = [point for point in range(1, BAR) if shape.mine[point] > 1 and other.mine[point] < 2]
+    ranks = {point: _point_rank(point, shape) for point in held}
+    return {point: rank for point, rank in ranks.items() if rank}
+
+
+def _points_feature(
+    good: _Shape, bad: _Shape, points: list[int], rivals: list[int], kept: bool
+) -> _Feature:
+    """`points` are those that only the better play makes or keeps, and `rivals` the other's."""
+    verb = "keeps" if kept else "makes"
+    topic = "anchor" if points[0] >= FAR_BAR_POINT else "point"
+    share = _point_rank(points[0], good)
+    if len(points) > 1 and min(points) >= FAR_BAR_POINT:
+        text = f"{verb} anchors on {listed(map(str, points))}"
+    else:
+        text = f"{verb} {listed(map(_held_title, points))}"
+
+    if good.prime > max(bad.prime, 3) and min(points) < MIDPOINT:
+        return _Feature(topic, f"{text}, for {good.prime} points in a row", points, 1.1)
+    if len(points) == len(rivals) == 1:
+        both = points + rivals
+        if min(both) >= FAR_BAR_POINT:
+            return _Feature(topic, f"{text} rather than on {rivals[0]}", both, share)
+        if not kept or max(both) < FAR_BAR_POINT:
+            return _Feature(topic, f"{text} rather than {_held_title(rivals[0])}", both, share)
+    return _Feature(topic, text, points, share)
+
+
+def _held_title(point: int) -> str:
+    return f"an anchor on {point}" if point >= FAR_BAR_POINT else point_title(point)
 
 
 def _back_checkers(good: _Shape, bad: _Shape) -> Iterator[_Feature]:
@@ -206,53 +271,73 @@ def _back_checkers(good: _Shape, bad: _Shape) -> Iterator[_Feature]:
         yield _Feature("back checkers", text, arrived, 0.65)
 
 
-def _spares(good: _Shape, bad: _Shape) -> Iterator[_Feature]:
-    more, fewer = (np.flatnonzero(a.mine > b.mine).tolist() for a, b in ((good, bad), (bad, good)))
-    deep = [point for point in fewer if point in (1, 2) and bad.mine[point] > bad.before[point]]
-    piled = [p for p in fewer if p in (3, 4) and bad.mine[p] > max(bad.before[p], 2)]
-    if deep and good.count(1, 2) < bad.count(1, 2) and good.rear > HOME:
-        yield _Feature("burying", f"buries no checker on {point_title(deep[0])}", deep, 0.75)
-    elif piled and good.count(1, 4) < bad.count(1, 4) and good.rear > HOME:
-        text = f"keeps a checker in play instead of piling it on {point_title(piled[0])}"
-        yield _Feature("burying", text, piled, 0.5)
-    blots = good.blots(1, HOME)
-    others = bad.blots(1, HOME)
-    if len(blots) < len(others):
-        text = f"leaves {counted(len(blots), 'blot')} in your board instead of {len(others)}"
-        yield _Feature("blots", text, sorted({*blots} ^ {*others}), 0.55)
-    elif len(blots := good.blots(1, BAR - 1)) < len(others := bad.blots(1, BAR - 1)):
-        text = f"leaves {counted(len(blots), 'blot')} instead of {len(others)}"
-        yield _Feature("blots", text, sorted({*blots} ^ {*others}), 0.45)
+def _buried(good: _Shape, bad: _Shape) -> Iterator[_Feature]:
     if good.rear <= HOME:
         return
+    fuller = bad.fuller_than(good)
+    deep = [point for point in fuller if point in (1, 2) and bad.mine[point] > bad.before[point]]
+    piled = [p for p in fuller if p in (3, 4) and bad.mine[p] > max(bad.before[p], 2)]
+    if deep and good.count(1, 2) < bad.count(1, 2):
+        yield _Feature("burying", f"buries no checker on {point_title(deep[0])}", deep, 0.75)
+    elif piled and good.count(1, 4) < bad.count(1, 4):
+        text = f"keeps a checker in play instead of piling it on {point_title(piled[0])}"
+        yield _Feature("burying", text, piled, 0.5)
+
+
+def _blots(good: _Shape, bad: _Shape) -> Iterator[_Feature]:
+    """In the home board, or failing that anywhere."""
+    for last_point, place, share in ((HOME, " in your board", 0.55), (BAR - 1, "", 0.45)):
+        blots = good.blots(1, last_point)
+        others = bad.blots(1, last_point)
+        if len(blots) < len(others):
+            text = f"leaves {counted(len(blots), 'blot')}{place} instead of {len(others)}"
+            yield _Feature("blots", text, sorted({*blots} ^ {*others}), share)
+            return
+
+
+def _slot(good: _Shape, bad: _Shape) -> Iterator[_Feature]:
     for point in (5, 4, 6, 7, 3):
         new = good.mine[point] == 1 and not bad.mine[point] and not good.before[point]
         if new and point not in good.hits and (point <= HOME or good.their_rear < point):
             yield _Feature("slot", f"slots {point_title(point)}", [point], 0.6)
-            break
-    builders, others = (
-        [p for p in range(5, _ZONE + 1) if shape.mine[p] not in (0, 2)] for shape in (good, bad)
-    )
+            return
+
+
+def _builders(good: _Shape, bad: _Shape) -> Iterator[_Feature]:
+    builders = good.builders
+    others = bad.builders
+    near = good.count(1, _ZONE)
+    fewer = bad.count(1, _ZONE)
     if len(builders) > max(len(others), 1) and points_held(good.after.waiting, 1, HOME) < HOME:
         text = f"aims {len(builders)} builders at your board instead of {len(others)}"
         yield _Feature("builders", text, sorted({*builders} ^ {*others}), 0.5)
-    elif (zone := good.count(1, _ZONE)) > bad.count(1, _ZONE) and good.their_rear <= HOME:
-        text = f"brings {zone} checkers near your board instead of {bad.count(1, _ZONE)}"
-        yield _Feature("builders", text, [point for point in more if point <= _ZONE], 0.4)
-    if stacks := [point for point in fewer if 0 < point < BAR and bad.mine[point] >= 5]:
+    elif near > fewer and good.their_rear <= HOME:
+        text = f"brings {near} checkers near your board instead of {fewer}"
+        points = [point for point in good.fuller_than(bad) if point <= _ZONE]
+        yield _Feature("builders", text, points, 0.4)
+
+
+def _spares(good: _Shape, bad: _Shape) -> Iterator[_Feature]:
+    stacks = [point for point in bad.fuller_than(good) if 0 < point < BAR and bad.mine[point] >= 5]
+    if stacks:
         point = max(stacks, key=lambda point: bad.mine[point])
         verb = "unstacks" if good.mine[point] < good.before[point] else "does not stack"
         text = f"{verb} {point_title(point)} ({good.mine[point]} checkers, not {bad.mine[point]})"
         yield _Feature("stack", text, [point], 0.45)
-    if spares := [p for p in more if 0 < p < FAR_BAR_POINT and bad.mine[p] == 2 < good.before[p]]:
+
+    spares = [
+        point
+        for point in good.fuller_than(bad)
+        if 0 < point < FAR_BAR_POINT and bad.mine[point] == 2 and good.before[point] > 2
+    ]
+    if spares:
         text = f"keeps a spare checker on {point_title(spares[-1])}"
         yield _Feature("spare", text, spares[-1:], 0.4)
 
 
 def _borne_off(good: _Shape, bad: _Shape, share: float) -> Iterator[_Feature]:
-    off, fewer = (int(shape.mine[OFF]) - shape.before[OFF] for shape in (good, bad))
-    if off > fewer:
-        text = f"bears off {plural(off, 'checker')} instead of {fewer or 'none'}"
+    if good.borne_off > bad.borne_off:
+        text = f"bears off {plural(good.borne_off, 'checker')} instead of {bad.borne_off or 'none'}"
         yield _Feature("bearing off", text, [OFF], share)
 
 
@@ -264,26 +349,27 @@ def _race_features(good: _Shape, bad: _Shape) -> Iterator[_Feature]:
         yield feature("contact", f"breaks contact while you are {_race(good.lead)}", 1)
         return
     yield from _borne_off(good, bad, 1)
-    # A crossover takes a checker from one quarter of the board to the next.
-    (crossings, pips), (more, farther) = (
-        [int(shape.mine @ np.maximum(each, 0)) for each in ((_POINTS - 1) // 6, _POINTS - HOME)]
-        for shape in (good, bad)
-    )
     if good.count(_FAR_HOME, BAR) < bad.count(_FAR_HOME, BAR) and not good.mine[OFF]:
         yield feature("escape", "gets a checker out of their home board", 1)
-    if pips < farther:
-        text = f"leaves {plural(pips, 'pip')} to bring everyone home instead of {farther}"
+
+    pips = good.pips_to_home
+    if pips < bad.pips_to_home:
+        text = f"leaves {plural(pips, 'pip')} to bring everyone home instead of {bad.pips_to_home}"
         yield feature("wastage", text if pips else "brings your last checker home", 0.95)
-    if crossings < more and pips:
-        text = f"leaves {plural(crossings, 'crossover')} to get home instead of {more}"
+    if pips and good.crossovers < bad.crossovers:
+        crossovers = plural(good.crossovers, "crossover")
+        text = f"leaves {crossovers} to get home instead of {bad.crossovers}"
         yield feature("crossovers", text, 0.9)
     if good.lead > bad.lead:
         yield feature("wastage", f"wastes {plural(good.lead - bad.lead, 'pip')} less", 0.85)
-    gaps = [p for p in range(min(good.rear, HOME), 0, -1) if good.mine[p] and not bad.mine[p]]
-    if gaps := [point for point in gaps if point < bad.rear]:
+
+    highest = min(good.rear, HOME, bad.rear - 1)
+    gaps = [point for point in range(highest, 0, -1) if good.mine[point] and not bad.mine[point]]
+    if gaps:
         yield feature("gap", f"leaves no gap on {point_title(gaps[0])}", 0.8)
     if good.rear <= HOME and bad.rear <= HOME:
-        rolls, slower = (float(mean_rolls(s.board[None], WAITING)[0]) for s in (good, bad))
+        rolls = good.rolls_left
+        slower = bad.rolls_left
         if rolls < slower - 0.01:
             text = f"needs {rolls:.2f} rolls to finish on average instead of {slower:.2f}"
             yield feature("rolls left", text, 0.75)

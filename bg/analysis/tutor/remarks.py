@@ -14,6 +14,7 @@ from bg.analysis.tutor.roll_reasons import (
     telling_rolls,
 )
 from bg.engine.board import BAR
+from bg.engine.position import Play
 from bg.engine.rules import MARGIN_NAMES, SINGLE
 from bg.evaluation.outcomes import (
     LOSE,
@@ -49,17 +50,26 @@ def explain(decision: Judged, judge: SearchPlayer) -> str:
         return f"{play} was forced."
     if decision.loss < SLIGHT:
         return f"{play} was best." if play == better else f"{play} was as good as {better}."
-    found = reasons(decision, judge)
-    why = VAGUE
-    if found:
-        texts = [reason.text for reason in found]
-        hits, more = (each.after.on_roll[BAR] - play.before.waiting[BAR] for each in (better, play))
+
+    verdict = f"{better} was better than {play}, by {decision.loss:.2f}."
+    return f"{verdict} {_why(decision, judge)} {_odds(decision, judge)}"
+
+
+def _why(decision: Decision, judge: SearchPlayer) -> str:
+    texts = [reason.text for reason in reasons(decision, judge)]
+    if not texts:
+        return VAGUE
+
+    start = "It"
+    hits = _hits(decision.better)
+    if hits < _hits(decision.play):
         start = "With fewer hits, it" if hits else "Without the hit, it"
-        joint = ", and " if any("," in text or ":" in text for text in texts) else " and "
-        why = f"{start if hits < more else 'It'} {joint.join(texts)}."
-    return (
-        f"{better} was better than {play}, by {decision.loss:.2f}. {why} {_odds(decision, judge)}"
-    )
+    joint = ", and " if any("," in text or ":" in text for text in texts) else " and "
+    return f"{start} {joint.join(texts)}."
+
+
+def _hits(play: Play) -> int:
+    return play.after.on_roll[BAR] - play.before.waiting[BAR]
 
 
 def reasons(decision: Decision, judge: SearchPlayer) -> list[Reason]:
@@ -71,8 +81,10 @@ def reasons(decision: Decision, judge: SearchPlayer) -> list[Reason]:
         return [Reason("win", f"wins {prize} at once", decision.loss)]
     if worse.margin:
         return [Reason("win", "plays on for a bigger win", decision.loss)]
+
     appraiser = Appraiser(judge.at_depth(0).search(worse.rules), decision.stake)
-    good, bad = (Outlook.after(play.after.board, appraiser) for play in (better, worse))
+    good = Outlook.after(better.after.board, appraiser)
+    bad = Outlook.after(worse.after.board, appraiser)
     pip = (pip_value(good) + pip_value(bad)) / 2
     risk = max(Shots.of(good).risk - Shots.of(bad).risk, 0)
     found = [
@@ -80,6 +92,7 @@ def reasons(decision: Decision, judge: SearchPlayer) -> list[Reason]:
         *shot_reasons(good, bad),
         *event_reasons(good, bad),
     ]
+
     least = _LEAST_SHARE * decision.loss
     return _weightiest(found, least) or _weightiest(list(telling_rolls(good, bad)), least)[:1]
 
@@ -101,11 +114,13 @@ def _odds(decision: Decision, judge: SearchPlayer) -> str:
     payoffs = rules.payoffs
     if decision.stake:
         payoffs = judge.search(rules).cube.payoffs(decision.stake.repeated(1))[0]
+
     gains = {
         chance: (good[chance] - bad[chance]) * (payoffs[chance] - payoffs[replaced])
         for chance, (_, replaced) in _CHANCES.items()
     }
-    most = max(gains, key=gains.__getitem__)
+    most = max(gains, key=lambda chance: gains[chance])
     if gains[most] <= 0:  # the chances are no better, so the gain lies with the cube
         return "It does better with the cube."
-    return f"You would {_CHANCES[most][0]} {good[most]:.1%} of the time, not {bad[most]:.1%}."
+    words, _ = _CHANCES[most]
+    return f"You would {words} {good[most]:.1%} of the time, not {bad[most]:.1%}."

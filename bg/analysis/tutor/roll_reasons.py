@@ -11,6 +11,7 @@ import numpy as np
 
 from bg.analysis.tutor.outlook import (
     CHANCES,
+    ESCAPED,
     FAR_BAR_POINT,
     PAIR_CHANCES,
     THEIR_BAR,
@@ -21,7 +22,7 @@ from bg.analysis.tutor.outlook import (
 )
 from bg.analysis.tutor.phrases import Reason, counted, point_title, roll_names, ways
 from bg.engine.board import BAR, CHECKERS, HOME, OFF
-from bg.engine.dice import ALL_ROLLS
+from bg.engine.dice import ALL_ROLLS, ROLL_WAYS
 from bg.errors import plural
 
 HURTS = 0.05  # a hit that gains less than this is harmless
@@ -54,11 +55,11 @@ class Shots(NamedTuple):
         worst = costs.max(axis=1)
         hurts = _any(hurting)
         return cls(
-            ways(_any(hits)),
-            ways(hurts),
-            float(np.average(worst[hurts], weights=CHANCES[hurts])) if hurts.any() else 0.0,
-            float(CHANCES @ worst),
-            np.flatnonzero(hurting.any(axis=0)).tolist(),
+            total=ways(_any(hits)),
+            costly=ways(hurts),
+            cost=float(np.average(worst[hurts], weights=CHANCES[hurts])) if hurts.any() else 0.0,
+            risk=float(CHANCES @ worst),
+            blots=np.flatnonzero(hurting.any(axis=0)).tolist(),
         )
 
 
@@ -66,26 +67,31 @@ def shot_reasons(good: Outlook, bad: Outlook) -> Iterator[Reason]:
     ours = Shots.of(good)
     others = Shots.of(bad)
     weight = others.risk - ours.risk
-    cost = ours.cost
-    dearer = others.cost
+
     # The risk is the number of shots times the cost of each. The larger factor is the reason.
-    if ours.costly < others.costly and ours.costly / others.costly <= max(cost / dearer, 0.75):
-        harmless = ours.total > ours.costly or others.total > others.costly
-        noun = "costly shot" if harmless else "shot"
-        text = f"leaves {plural(ours.costly, noun)} out of 36 instead of {others.costly}"
-        if not ours.costly:
-            text = f"avoids {plural(others.costly, noun)} out of 36"
-            if len(others.blots) == 1:
-                text += f" at the blot on {others.blots[0]}"
+    fewer = ours.costly < others.costly
+    if fewer and ours.costly / others.costly <= max(ours.cost / others.cost, 0.75):
+        text = _fewer_shots(ours, others)
         dice = _duplicated(good.now, ours) - _duplicated(bad.now, others)
         # With as many blots in reach, it is the shared numbers that cut the shots.
         if dice and ours.costly >= _DIRECT_SHOT and len(ours.blots) >= len(others.blots):
             yield Reason("duplication", f"duplicates their {max(dice)}s, so it {text}", weight)
         else:
             yield Reason("shots", text, weight)
-    elif ours.costly and others.costly and dearer - cost >= 0.02:
-        text = f"loses less when hit ({cost:.2f} instead of {dearer:.2f})"
+    elif ours.costly and others.costly and others.cost - ours.cost >= 0.02:
+        text = f"loses less when hit ({ours.cost:.2f} instead of {others.cost:.2f})"
         yield Reason("shots", text, weight)
+
+
+def _fewer_shots(ours: Shots, others: Shots) -> str:
+    some_are_harmless = ours.total > ours.costly or others.total > others.costly
+    noun = "costly shot" if some_are_harmless else "shot"
+    if ours.costly:
+        return f"leaves {plural(ours.costly, noun)} out of 36 instead of {others.costly}"
+    text = f"avoids {plural(others.costly, noun)} out of 36"
+    if len(others.blots) == 1:
+        text += f" at the blot on {others.blots[0]}"
+    return text
 
 
 def _duplicated(now: Sides, shots: Shots) -> set[int]:
@@ -112,16 +118,24 @@ def event_reasons(good: Outlook, bad: Outlook) -> Iterator[Reason]:
     if good.now.in_contact or bad.now.in_contact:
         events += [*_their_events(good.now, bad.now), *_my_events(good, bad)]
     seen = [(event.happens(good), event.happens(bad)) for event in events]
-    shape = PAIR_CHANCES.shape
-    chances = PAIR_CHANCES.ravel()
-    changes = np.array([np.broadcast_to(1.0 * a - b, shape).ravel() for a, b in seen])
-    means = changes @ chances
-    centred = changes - means[:, None]
-    spread = (centred * chances) @ centred.T + _RIDGE * np.eye(len(events))
-    worths = np.linalg.solve(spread, (centred * chances) @ (good.values - bad.values).ravel())
+
+    # For each event and pair of rolls: 1 if only the better play leads to it, -1 if only the other.
+    changes = np.array(
+        [np.broadcast_to(1.0 * ours - others, PAIR_CHANCES.shape).ravel() for ours, others in seen]
+    )
+    means = changes @ PAIR_CHANCES.ravel()
+    worths = _least_squares(changes - means[:, None], (good.values - bad.values).ravel())
+
     for event, (ours, others), mean, worth in zip(events, seen, means, worths, strict=True):
         if mean * event.sign >= _NOTICEABLE:
             yield Reason(event.topic, event.text.format(_how_often(ours, others)), mean * worth)
+
+
+def _least_squares(changes: Values, gains: Values) -> Values:
+    """What each event is worth, by ridge regression over the pairs of rolls."""
+    weighted = changes * PAIR_CHANCES.ravel()
+    covariance = weighted @ changes.T + _RIDGE * np.eye(len(changes))
+    return np.asarray(np.linalg.solve(covariance, weighted @ gains))
 
 
 def _how_often(ours: Flags, others: Flags) -> str:
@@ -129,7 +143,8 @@ def _how_often(ours: Flags, others: Flags) -> str:
         return _rolls_of_36(ours[:, 0], others[:, 0])
     if all((each == each[:1]).all() for each in (ours, others)):  # whatever they roll first
         return _rolls_of_36(ours[0], others[0])
-    chance, other = (float((each * PAIR_CHANCES).sum()) for each in (ours, others))
+    chance = float((ours * PAIR_CHANCES).sum())
+    other = float((others * PAIR_CHANCES).sum())
     return f"{chance:.0%} of the time instead of {other:.0%}"
 
 
@@ -139,21 +154,27 @@ def _rolls_of_36(ours: Flags, others: Flags) -> str:
 
 def _their_events(good: Sides, bad: Sides) -> Iterator[_Event]:
     def makes(points: range) -> Callable[[Outlook], Flags]:
-        return lambda o: _any(((o.now.theirs < 2) & (o.replied.theirs > 1))[..., points])
+        return lambda outlook: _any(
+            ((outlook.now.theirs < 2) & (outlook.replied.theirs > 1))[..., points]
+        )
 
-    def points_on(o: Outlook) -> Flags:
-        return _any(((o.now.mine == 1) & (o.replied.theirs > 1))[..., 1:BAR])
+    def points_on(outlook: Outlook) -> Flags:
+        return _any(((outlook.now.mine == 1) & (outlook.replied.theirs > 1))[..., 1:BAR])
 
     # A plain hit is here for the fit's sake: other events must not take the credit for it.
-    yield _Event("", 0, "", lambda o: o.replied.mine[..., BAR] > o.now.mine[BAR])
+    yield _Event("", 0, "", lambda outlook: outlook.replied.mine[..., BAR] > outlook.now.mine[BAR])
     yield _Event("attack", -1, "lets them point on a blot {}", points_on)
     yield _Event("their anchor", -1, "lets them anchor {}", makes(range(1, 8)))
     yield _Event("their point", -1, "lets them make a good point {}", makes(range(18, 23)))
-    if good.theirs[:10].sum() == bad.theirs[:10].sum():
-        yield _Event("blocking", -1, "lets them escape {}", lambda o: o.escapes[:, None])
+    if good.theirs[:ESCAPED].sum() == bad.theirs[:ESCAPED].sum():
+        yield _Event(
+            "blocking", -1, "lets them escape {}", lambda outlook: outlook.escapes[:, None]
+        )
     if good.theirs[THEIR_BAR] == bad.theirs[THEIR_BAR]:
         text = "keeps them on the bar {}"
-        yield _Event("blocking", 1, text, lambda o: o.replied.theirs[..., THEIR_BAR] > 0)
+        yield _Event(
+            "blocking", 1, text, lambda outlook: outlook.replied.theirs[..., THEIR_BAR] > 0
+        )
 
 
 def _my_events(good: Outlook, bad: Outlook) -> Iterator[_Event]:
@@ -161,26 +182,28 @@ def _my_events(good: Outlook, bad: Outlook) -> Iterator[_Event]:
     other = bad.now.mine
 
     def makes(points: list[int]) -> Callable[[Outlook], Flags]:
-        return lambda o: _any(o.followed.mine[..., points] > 1)
+        return lambda outlook: _any(outlook.followed.mine[..., points] > 1)
 
     def gain(point: int) -> float:
         return float(((1.0 * makes([point])(good) - makes([point])(bad)) * PAIR_CHANCES).sum())
 
-    def hits(o: Outlook) -> Flags:
-        return np.asarray(o.followed.theirs[..., THEIR_BAR] > o.replied.theirs[..., THEIR_BAR])
+    def hits(outlook: Outlook) -> Flags:
+        return np.asarray(
+            outlook.followed.theirs[..., THEIR_BAR] > outlook.replied.theirs[..., THEIR_BAR]
+        )
 
-    def escapes(o: Outlook) -> Flags:
-        back = o.followed.mine[..., FAR_BAR_POINT:].sum(axis=-1)
-        return np.asarray(back < o.now.mine[FAR_BAR_POINT:].sum())
+    def escapes(outlook: Outlook) -> Flags:
+        back = outlook.followed.mine[..., FAR_BAR_POINT:].sum(axis=-1)
+        return np.asarray(back < outlook.now.mine[FAR_BAR_POINT:].sum())
 
-    def exposed(o: Outlook) -> Flags:
-        aimed_at = (o.followed.theirs > 0) @ _DIRECT.T
-        blots = ((o.followed.mine == 1) & aimed_at)[..., 1:BAR].any(axis=-1)
-        return np.asarray(blots & (o.replied.mine[..., BAR] == 0))
+    def exposed(outlook: Outlook) -> Flags:
+        aimed_at = (outlook.followed.theirs > 0) @ _DIRECT.T
+        blots = ((outlook.followed.mine == 1) & aimed_at)[..., 1:BAR].any(axis=-1)
+        return np.asarray(blots & (outlook.replied.mine[..., BAR] == 0))
 
-    def breaks(o: Outlook) -> Flags:
+    def breaks(outlook: Outlook) -> Flags:
         shared = (mine > 1) & (other > 1) & ((_POINTS <= 8) | (_POINTS >= FAR_BAR_POINT))
-        return _any((shared & (o.followed.mine < 2))[..., 3:BAR])
+        return _any((shared & (outlook.followed.mine < 2))[..., 3:BAR])
 
     # Only points that neither play holds count: the other play has no need to make its own.
     open_points = np.flatnonzero(np.maximum(mine, other) < 2).tolist()
@@ -208,10 +231,10 @@ def _my_events(good: Outlook, bad: Outlook) -> Iterator[_Event]:
 
 def _last_events(good: Sides, bad: Sides) -> Iterator[_Event]:
     text = "gets you off next turn {}"
-    yield _Event("last roll", 1, text, lambda o: o.followed.mine[..., OFF] == CHECKERS)
+    yield _Event("last roll", 1, text, lambda outlook: outlook.followed.mine[..., OFF] == CHECKERS)
     if not (good.mine[OFF] or bad.mine[OFF]) and good.theirs[BAR] >= CHECKERS - 6:
         text = "gets a checker off next turn {}"
-        yield _Event("gammon", 1, text, lambda o: o.followed.mine[..., OFF] > 0)
+        yield _Event("gammon", 1, text, lambda outlook: outlook.followed.mine[..., OFF] > 0)
 
 
 def _any(by_point: Flags) -> Flags:
@@ -221,17 +244,17 @@ def _any(by_point: Flags) -> Flags:
 def telling_rolls(good: Outlook, bad: Outlook) -> Iterator[Reason]:
     """The few rolls, of either side, on which much of the difference hangs."""
     gaps = good.values - bad.values
-    for by_roll, text in (
-        (CHANCES @ gaps, "plays your {} better next turn, by {:.2f}"),
-        (gaps @ CHANCES, "takes {1:.2f} from their {0}"),
-    ):
-        usual = float(np.median(np.repeat(by_roll, np.rint(36 * CHANCES).astype(int))))
+    mine = (CHANCES @ gaps, "plays your {rolls} better next turn, by {gain:.2f}")
+    theirs = (gaps @ CHANCES, "takes {gain:.2f} from their {rolls}")
+    for by_roll, wording in (mine, theirs):
+        usual = float(np.median(np.repeat(by_roll, ROLL_WAYS)))
         excess = CHANCES * (by_roll - max(usual, 0))
         rolls = np.argsort(-excess)[:_FEW_ROLLS]
         rolls = rolls[excess[rolls] > max(excess[rolls[0]] / 2, 0)]
         if len(rolls):
             gain = np.average(by_roll[rolls], weights=CHANCES[rolls])
-            yield Reason("rolls", text.format(roll_names(rolls), gain), float(excess[rolls].sum()))
+            text = wording.format(rolls=roll_names(rolls), gain=gain)
+            yield Reason("rolls", text, float(excess[rolls].sum()))
 
 
 def pip_value(outlook: Outlook) -> float:

@@ -93,8 +93,8 @@ def hint(
 ) -> None:
     """Rank the plays of a roll, or give a position's chances and its cube decision."""
     from bg.analysis.hints import api
-    from bg.analysis.hints.hint import roll_out
-    from bg.analysis.hints.report import hint_json, hint_text
+    from bg.analysis.hints.as_json import hint_json
+    from bg.analysis.hints.judging import roll_out
     from bg.engine.dice import checked_seed
     from bg.parallel.workers import Workers
     from bg.players.names import load_network
@@ -102,8 +102,10 @@ def hint(
     check_cube_options(bool(cube), None, rules)
     text, roll = _position_and_dice([position, *(dice or [])])
     seed = checked_seed(seed)
-    top = TOP if top is None and not play else top
-    progress = ProgressBar(rollout, hint_json if json else None, hint_text)
+    if top is None and not play:
+        top = TOP
+
+    progress = ProgressBar(rollout, hint_json if json else None, str)
     # What a user's evaluator prints is no result.
     with Workers(workers) as pool, progress, contextlib.redirect_stdout(sys.stderr):
         judge = load_network(NETWORK if network is None else network, module, features)

@@ -17,7 +17,8 @@ from bg.errors import InputError, plural, quoted
 from bg.text import escaped
 
 if TYPE_CHECKING:
-    from bg.analysis.review.many_files import ReviewOptions
+    from bg.analysis.review.game import PlayerReview
+    from bg.analysis.review.many_files import FileReport, ReviewOptions
 
 
 def review(
@@ -54,15 +55,16 @@ def review(
     json: JsonOption = False,
 ) -> None:
     """Find each player's errors, rating and luck in match files."""
+    from bg.analysis.review.finding import find_files, is_one_file
     from bg.analysis.review.many_files import ReviewOptions
-    from bg.analysis.review.match_file import find_files, is_one_file
     from bg.parallel.workers import checked_workers
 
     workers = checked_workers(workers)
     paths = find_files(files)
     if not paths:
         raise InputError(f"there are no match files in {quoted(files[0], 200)}")
-    options = ReviewOptions(network, module, features, top, cube, json)
+
+    options = ReviewOptions(network, module, features, worst=top, cube=cube, json=json)
     show = functools.partial(output.show, file=sys.stdout)
     with contextlib.redirect_stdout(sys.stderr):  # what a user's evaluator prints is no result
         if is_one_file(files):
@@ -78,9 +80,9 @@ def _bar(items: Any, **labels: Any) -> Any:
 
 
 def _one_file(path: Path, options: "ReviewOptions") -> str:
+    from bg.analysis.review.as_json import review_json
     from bg.analysis.review.game import review_games
     from bg.analysis.review.match_file import Review
-    from bg.analysis.review.report import review_json, review_text
     from bg.formats.match_files import read_games
     from bg.players.names import load_network
 
@@ -91,9 +93,10 @@ def _one_file(path: Path, options: "ReviewOptions") -> str:
     reviews = review_games(games, judge, options.worst, options.cube)
     reviewed = list(bar(reviews, desc="Reviewing", total=len(games)))
     result = Review(str(judge), reviewed, records, path)
+
     if options.json:
         return dumps(review_json(result), indent=2, allow_nan=False)
-    return review_text(result)
+    return str(result)
 
 
 def _many_files(
@@ -102,7 +105,6 @@ def _many_files(
     """Each file's review is printed as it comes, so that memory stays flat."""
     from bg.analysis.review.game import Standings
     from bg.analysis.review.many_files import review_files
-    from bg.analysis.review.report import heading_text, ratings_text, tallies_text, tally_json
 
     network = str(options.judge)
     standings = Standings()
@@ -110,6 +112,7 @@ def _many_files(
     files = 0
     games = 0
     interrupted = False
+
     reports = review_files(paths, options, workers)
     try:
         with contextlib.closing(reports), _bar(reports, total=len(paths), unit=" files") as bar:
@@ -118,16 +121,11 @@ def _many_files(
                     skipped.append({"file": str(report.path), "message": report.fault})
                     bar.write(f"Skipped: {escaped(report.fault)}", sys.stderr)
                     continue
-                if options.json:
-                    start = ",\n" if files else '{\n  "files": [\n'
-                    text = start + textwrap.indent(report.text, "    ")
-                else:
-                    start = "" if files else f"{heading_text(network)}\n\n"
-                    text = f"{start}==> {escaped(report.path)}\n\n{report.text}\n\n"
+                text = _file_part(report, network, options.json, first=not files)
                 with bar.external_write_mode(sys.stderr):
                     show(text, end="")
-                    files = files + 1
-                    games = games + report.games
+                    files += 1
+                    games += report.games
                     standings.add(report.players)
     except KeyboardInterrupt:
         if not files:
@@ -136,15 +134,46 @@ def _many_files(
         interrupted = True
     if not files:
         raise InputError(f"no file could be reviewed, of {len(paths):,}")
-    players = standings.players
+
     if options.json:
-        summary = {"network": network, "players": list(map(tally_json, players))}
-        rest = dumps({**summary, "skipped": skipped, "interrupted": interrupted}, indent=2)
-        show(f"\n  ],{rest.removeprefix('{')}")
+        show(_json_ending(network, standings.players, skipped, interrupted))
     else:
-        players.sort(key=lambda player: -player.decisions)
-        left_out = f", and {len(skipped):,} skipped" if skipped else ""
-        show(f"Summary of {plural(games, 'game')} in {plural(files, 'file')}{left_out}")
-        show(f"{tallies_text(players)}\n\n{ratings_text(players)}".rstrip())
+        show(_summary(standings.players, games, files, len(skipped)))
     if interrupted:
         raise KeyboardInterrupt
+
+
+def _file_part(report: "FileReport", network: str, json: bool, first: bool) -> str:
+    """One file's review, with whatever must come before it."""
+    from bg.analysis.review.text import heading_text
+
+    if json:
+        start = '{\n  "files": [\n' if first else ",\n"
+        return start + textwrap.indent(report.text, "    ")
+    start = f"{heading_text(network)}\n\n" if first else ""
+    return f"{start}==> {escaped(report.path)}\n\n{report.text}\n\n"
+
+
+def _json_ending(
+    network: str, players: "list[PlayerReview]", skipped: list[dict[str, str]], interrupted: bool
+) -> str:
+    """It closes the list and the object that the first file's part opened."""
+    from bg.analysis.review.as_json import tally_json
+
+    rest = {
+        "network": network,
+        "players": [tally_json(player) for player in players],
+        "skipped": skipped,
+        "interrupted": interrupted,
+    }
+    return "\n  ]," + dumps(rest, indent=2).removeprefix("{")
+
+
+def _summary(players: "list[PlayerReview]", games: int, files: int, skipped: int) -> str:
+    from bg.analysis.review.text import ratings_text, tallies_text
+
+    heading = f"Summary of {plural(games, 'game')} in {plural(files, 'file')}"
+    if skipped:
+        heading += f", and {skipped:,} skipped"
+    players = sorted(players, key=lambda player: -player.decisions)
+    return f"{heading}\n{tallies_text(players)}\n\n{ratings_text(players)}".rstrip()
