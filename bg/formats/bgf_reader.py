@@ -15,7 +15,7 @@ from bg.engine.stake import CENTRE, NO_CUBE
 from bg.engine.step import Action
 from bg.errors import InputError, needs_extra
 from bg.formats.record import Fault, RecordedResult
-from bg.formats.stakes import cube_limit, with_shared_rules
+from bg.formats.stakes import cube_limit
 from bg.formats.transcript import (
     DAMAGED,
     CubeEntry,
@@ -52,7 +52,7 @@ def transcribe(data: bytes) -> list[Transcript]:
         if json.loads(header).get("compress"):
             payload = unpacked(payload)
         match = _decode_smile(payload) if payload.startswith(_SMILE) else json.loads(payload)
-        return with_shared_rules(_games(match))
+        return _games(match)
     except InputError:
         raise
     # Nothing has checked the shape or the types of what the file holds.
@@ -97,8 +97,10 @@ def _games(match: dict[str, Any]) -> list[Transcript]:
         beavers=bool(match.get("useBeaver")),
         limit=limit,
     )
+
     scores = [(int(game["scoreGreen"]), int(game["scoreRed"])) for game in records]
     scores.append((int(match.get("finalGreen", 0)), int(match.get("finalRed", 0))))
+
     games = []
     line = 1
     for index, record in enumerate(records):
@@ -133,6 +135,7 @@ def _entry(line: int, move: dict[str, Any]) -> Entry | None:
     green = int(move["green"])
     red = int(move["red"])
     steps = [(int(a), int(b)) for a, b in zip(move["from"], move["to"], strict=True)]
+
     if green != _NO_PLAY:
         hops = (f"{source}/{max(target, 0)}" for source, target in steps if source != _UNUSED)
         return _roll(line, seat, (red, green), " ".join(hops))

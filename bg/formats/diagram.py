@@ -45,8 +45,8 @@ def diagram(
 
     def edge(side: int) -> str:
         home = f" {marks[side]} home " if homes else ""
-        left, right = ("-" * _QUARTER, home.center(_QUARTER, "-"))[::order]
-        return f"+{left}+---+{right}+"
+        quarters = ["-" * _QUARTER, home.center(_QUARTER, "-")]
+        return f"+{'+---+'.join(quarters[::order])}+"
 
     # A checker on the bar is drawn beside the home board that it must enter.
     top = _half(upper, stack, _stack(mine[BAR], marks[0], " "))
@@ -54,19 +54,29 @@ def diagram(
     middle = f"|{'':{_QUARTER}}|BAR|{'':{_QUARTER}}|"
     if dice:
         middle += f"  {marks[0]} to play {dice[0]}-{dice[1]}"
-    for rows, side, checkers in ((top, 1, theirs), (bottom, 0, mine)):
-        notes = [
-            f"{marks[side]}: {names[side]}" if names[side] else marks[side],
-            f"{position.pips[side]} pips, {checkers[OFF]} off",
-        ]
-        if stake and (stake.length or any(stake.score)):
-            goal = f" of {stake.length}" if stake.length else ""
-            notes.append(f"score {stake.score[side]}{goal}")
-        for row, note in enumerate(notes, 0 if side else _HEIGHT - len(notes)):
-            rows[row] += f"  {note}"
+
+    for row, note in enumerate(_side_notes(position, 1, names[1], marks[1], stake)):
+        top[row] += f"  {note}"
+    notes = _side_notes(position, 0, names[0], marks[0], stake)
+    for row, note in enumerate(notes, _HEIGHT - len(notes)):
+        bottom[row] += f"  {note}"
     if stake:
         top[-1] += f"  {_cube_note(stake, marks)}"
     return "\n".join([_numbers(upper), edge(1), *top, middle, *bottom, edge(0), _numbers(lower)])
+
+
+def _side_notes(
+    position: Position, side: int, name: str, mark: str, stake: Stake | None
+) -> list[str]:
+    checkers = position.waiting if side else position.on_roll
+    notes = [
+        f"{mark}: {name}" if name else mark,
+        f"{position.pips[side]} pips, {checkers[OFF]} off",
+    ]
+    if stake and (stake.length or any(stake.score)):
+        goal = f" of {stake.length}" if stake.length else ""
+        notes.append(f"score {stake.score[side]}{goal}")
+    return notes
 
 
 def _cube_note(stake: Stake, names: tuple[str, str]) -> str:
@@ -98,5 +108,6 @@ def _numbers(points: range) -> str:
 
 
 def _row(cells: Sequence[str], bar: str, wall: str) -> str:
-    left, right = ("".join(f"{cell:>3}" for cell in six) for six in (cells[:6], cells[6:]))
+    left = "".join(f"{cell:>3}" for cell in cells[:6])
+    right = "".join(f"{cell:>3}" for cell in cells[6:])
     return f"{wall}{left} {wall}{bar:>2} {wall}{right} {wall}"

@@ -1,47 +1,61 @@
-"""Reading a match or a saved position from a file of any format.
-
-A new format needs a module that makes transcripts, a line in `_transcribe`, and its suffix here.
-"""
+"""Reading a match or a saved position from a file of any format."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
+import bg.formats.mat.reader
 from bg.engine.game import DOUBLINGS
 from bg.errors import InputError
-from bg.files import decode, read_bytes, shell_word
+from bg.files import read_bytes, shell_word
 from bg.formats import bgf_reader, sgf_reader, xg_reader
-from bg.formats.mat import reader as mat_reader
 from bg.formats.record import RecordedGame, SavedPosition
 from bg.formats.replay import is_bare, replay
+from bg.formats.stakes import with_shared_rules
 from bg.formats.transcript import CubeEntry, Roll, SetUp, Transcript
 from bg.text import escaped
 
-__all__ = ["MAX_FILE_SIZE", "SUFFIXES", "SavedPosition", "read_games", "read_saved_position"]
+
+class Reader(NamedTuple):
+    """One format. A file's content decides which is used, and not its name."""
+
+    suffixes: tuple[str, ...]  # by which its files are found in a folder; the usual one first
+    recognises: Callable[[bytes], bool]
+    transcribe: Callable[[bytes], list[Transcript]]  # raises InputError if it can read nothing
+
+
+# The first that recognises a file reads it. `.mat` has no mark of its own, so it stays the last.
+READERS = (
+    Reader((".bgf",), bgf_reader.is_bgf, bgf_reader.transcribe),
+    Reader((".xg",), xg_reader.is_xg, xg_reader.transcribe),
+    Reader((".sgf",), sgf_reader.is_sgf, sgf_reader.transcribe),
+    Reader((".mat", ".txt"), lambda _: True, bg.formats.mat.reader.transcribe),
+)
+SUFFIXES = frozenset(suffix for reader in READERS for suffix in reader.suffixes)
+MAX_FILE_SIZE = 5_000_000
 
 Watcher: TypeAlias = Callable[[list[Transcript]], Iterable[Transcript]]  # such as a progress bar
 
-MAX_FILE_SIZE = 5_000_000
-SUFFIXES = frozenset({".mat", ".txt", ".sgf", ".xg", ".bgf"})  # of the match files in a folder
-
 
 def read_games(path: Path, progress: Watcher = iter) -> list[RecordedGame]:
-    """Every game of a `.mat`, `.sgf`, `.xg` or `.bgf` file, faulty and empty ones too.
-
-    The format is told by the content. A file without games raises InputError.
+    """Every game of a file, faulty and empty ones too. A file without games raises InputError.
 
     Args:
         path: The file.
         progress: Is given the games, and yields each as it is to be replayed.
 
     Example:
-        for record in read_games(Path("final.sgf")):
-            print(record.game.names, len(record.game.moves), record.result)
+        >>> path = Path("final.mat")
+        >>> _ = path.write_text("Game 1\\n Ann : 0   Bob : 0\\n 1) 31: 8/5 6/5   62: 24/18 13/11")
+        >>> [(record.game.names, len(record.game.moves)) for record in read_games(path)]
+        [(('Ann', 'Bob'), 2)]
     """
     transcripts = _read(path)
     if not transcripts:
-        raise InputError(f"{escaped(path)} holds no games in the .mat, .sgf, .xg or .bgf format")
+        *others, last = [reader.suffixes[0] for reader in reversed(READERS)]
+        formats = f"{', '.join(others)} or {last}"
+        raise InputError(f"{escaped(path)} holds no games in the {formats} format")
     if all(_is_position(transcript, path) for transcript in transcripts):
         _check_only_one(transcripts, path)
         command = f"gammon hint {shell_word(path)}"
@@ -53,7 +67,11 @@ def read_saved_position(path: Path) -> SavedPosition:
     """The position in an `.sgf` or `.xgp` file. A file of whole games raises InputError.
 
     Example:
-        position, dice, stake = read_saved_position(Path("problem.xgp"))
+        >>> path = Path("problem.sgf")
+        >>> _ = path.write_text("(;GM[6]AE[a:y]AW[e][b]AB[x]PL[W]DI[21])")
+        >>> saved = read_saved_position(path)
+        >>> saved.position.pips, saved.dice
+        ((7, 1), (2, 1))
     """
     transcripts = _read(path)
     if not transcripts:
@@ -67,19 +85,11 @@ def read_saved_position(path: Path) -> SavedPosition:
 
 def _read(path: Path) -> list[Transcript]:
     data = read_bytes(path, MAX_FILE_SIZE)
+    reader = next(reader for reader in READERS if reader.recognises(data))
     try:
-        return _transcribe(data)
+        return with_shared_rules(reader.transcribe(data))
     except InputError as error:
         raise InputError(f"cannot read {escaped(path)}: {error}") from error
-
-
-def _transcribe(data: bytes) -> list[Transcript]:
-    if xg_reader.is_xg(data):
-        return xg_reader.transcribe(data)
-    if bgf_reader.is_bgf(data):
-        return bgf_reader.transcribe(data)
-    text = decode(data)
-    return sgf_reader.transcribe(data) if sgf_reader.is_sgf(text) else mat_reader.transcribe(text)
 
 
 def _is_one_turn(game: Transcript) -> bool:
@@ -109,10 +119,13 @@ def _saved_position(transcript: Transcript, path: Path) -> SavedPosition:
     last = transcript.entries[-1]
     assert isinstance(set_up, SetUp)
     roll = last if isinstance(last, Roll) else None
-    record = replay(replace(transcript, entries=transcript.entries[:-1] if roll else [set_up]))
+    before_roll = transcript.entries[:-1] if roll else [set_up]
+
+    record = replay(replace(transcript, entries=before_roll))
     if record.faults:
         cause = record.faults[0].message.rsplit("; ", 1)[0]
         raise InputError(f"cannot use {escaped(path)}: {cause}")
+
     stake = record.game.stake.seen_by(set_up.seat) if record.game.stake else None
     for cube in record.game.cube_actions:
         if cube.action in DOUBLINGS:

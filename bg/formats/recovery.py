@@ -44,7 +44,7 @@ class Hindsight:
             if route := self._only_route(position, text, dice, later):
                 return route
             raise
-        if _passes_a_blot(position, text, dice) and not self.fitting([play.after], later, 1):
+        if _passes_a_blot(position, text, dice) and not self.fitting([play.after], later, turns=1):
             return self._only_route(position, text, dice, later) or play
         return play
 
@@ -57,10 +57,12 @@ class Hindsight:
             fits = self.fitting(pictured, later) if len(pictured) > 1 else pictured
             if len(fits) == 1:
                 return fits[0], "going on from the board that the file gives"
+
         text = roll.text if roll.dice else re.sub(r"^[^\s/]+\s+", "", roll.text)
         moved = _as_written(position, text, roll.dice) if roll.dice or "/" in text else None
         if moved and self.fitting([moved], later):
             return moved, "going on from the play as written"
+
         # It may be a legal play that was written down wrongly.
         legal = position.legal_plays(roll.dice) if roll.dice else []
         plays = {play.after: play for play in legal}
@@ -68,7 +70,7 @@ class Hindsight:
         if len(fits) == 1:
             only = plays[fits[0]]
             return only.after, f"going on from {only}, the only legal play that fits the rest"
-        if moved and not fits and self.fitting([moved], later, 2):
+        if moved and not fits and self.fitting([moved], later, turns=2):
             return moved, "going on from the play as written"  # what fails later is another fault
         return None
 
@@ -83,7 +85,8 @@ class Hindsight:
         }
         # The reply alone usually settles it, and then a later fault cannot get in the way.
         for turns in (1, None):
-            if len(fits := self.fitting(routes, later, turns)) == 1:
+            fits = self.fitting(routes, later, turns)
+            if len(fits) == 1:
                 return routes[fits[0]]
         return None
 
@@ -105,8 +108,10 @@ class Hindsight:
 
 def _written_play(position: Position, text: str, dice: Dice) -> Play:
     """Some servers leave a forced play blank, like a pass."""
-    if not text and len(plays := position.legal_plays(dice)) == 1:
-        return plays[0]
+    if not text:
+        plays = position.legal_plays(dice)
+        if len(plays) == 1:
+            return plays[0]
     return position.parse_play(text, dice)
 
 

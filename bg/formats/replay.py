@@ -63,30 +63,38 @@ class _Replayer:
         # A last roll with no play is no evidence about earlier ones: its player may have resigned.
         last = entries[-1] if 0 < len(self._entries) <= MAX_TURNS else None
         unplayed = last if isinstance(last, Roll) and is_bare(last) else None
-        entries = entries[:-1] if unplayed else entries
+        if unplayed:
+            entries = entries[:-1]
+
         for index, entry in enumerate(entries):
-            if isinstance(entry, CubeEntry) and self._redoubler is not None:
-                self._answer_redouble(entry, self._redoubler)
-                continue
-            if isinstance(entry, CubeEntry) and self._cube_is_settled:
-                continue
-            if self._state.is_over:
-                raise _Stop(entry.line, f"the game is already over; {_LEFT_OUT}")
-            if isinstance(entry, Fault):
-                self._bridge(entry, entries[index + 1 :], "the later plays fit without it")
-            elif isinstance(entry, SetUp):
-                self._set_up(entry, entries[index + 1 :])
-            elif isinstance(entry, CubeEntry):
-                self._turn_cube(entry, entries[index:])
-            else:
-                self._give_turn_to(entry, entries[index:])
-                self._play(entry, entries[index + 1 :])
+            self._follow(entry, entries[index + 1 :])
         if len(self._entries) > MAX_TURNS:
             limit = f"the game is longer than the limit of {MAX_TURNS:,} turns"
             raise _Stop(self._entries[MAX_TURNS].line, f"{limit}; {_LEFT_OUT}")
+
         if unplayed and not self._state.is_over:
             self._play_bare_last_roll(unplayed)
         self._finish()
+
+    def _follow(self, entry: Entry, later: list[Entry]) -> None:
+        if isinstance(entry, CubeEntry):
+            if self._redoubler is not None:
+                self._answer_redouble(entry, self._redoubler)
+                return
+            if self._cube_is_settled:
+                return
+        if self._state.is_over:
+            raise _Stop(entry.line, f"the game is already over; {_LEFT_OUT}")
+
+        if isinstance(entry, Fault):
+            self._bridge(entry, later, "the later plays fit without it")
+        elif isinstance(entry, SetUp):
+            self._set_up(entry, later)
+        elif isinstance(entry, CubeEntry):
+            self._turn_cube(entry, later)
+        else:
+            self._give_turn_to(entry, later)
+            self._play(entry, later)
 
     def _stake(self, terms: Terms) -> Stake:
         length = terms.length
@@ -117,16 +125,20 @@ class _Replayer:
             first = later[0]
         seat = entry.seat if first.seat is None else first.seat
         options = [each if seat == entry.seat else each.turned() for each in entry.positions]
-        fits = self._hindsight.fitting(options, later) or self._hindsight.fitting(options, later, 2)
+        fits = self._hindsight.fitting(options, later)
+        if not fits:
+            fits = self._hindsight.fitting(options, later, turns=2)
         position = next(iter(fits or options), None)
         if position is None or position.is_over:
             raise _Stop(entry.line, f"the position that is set up cannot be played; {_LEFT_OUT}")
+
         stake = self._state.seat_stake
         if entry.cube > 1:
             try:
                 stake = replace(stake or Stake(), cube=entry.cube, owner=entry.owner)
             except InputError as error:
                 self._report(entry.line, str(error), "leaving the cube as it was")
+
         if self._game.moves or self._game.cube_actions:
             self._report(entry.line, "the position is set up anew", "going on from there")
         else:
@@ -135,14 +147,15 @@ class _Replayer:
             self._game.start = None if usual else position
         self._state = GameState.start(stake=stake, opener=seat, position=position)
 
-    def _turn_cube(self, entry: CubeEntry, from_here: list[Entry]) -> None:
+    def _turn_cube(self, entry: CubeEntry, later: list[Entry]) -> None:
         """A double that is missing shows by its answer. An answer that is a double is a beaver."""
         action = entry.action
         if self._state.phase == Phase.DOUBLED:
-            action = Action.BEAVER if action == Action.DOUBLE else action
+            if action == Action.DOUBLE:
+                action = Action.BEAVER
         else:
             if action == Action.DOUBLE:
-                self._give_turn_to(entry, from_here)
+                self._give_turn_to(entry, later)
             self._act(entry.line, Action.DOUBLE)
         if action != Action.DOUBLE and not self._cube_is_settled:
             self._act(entry.line, action)
@@ -161,7 +174,7 @@ class _Replayer:
 
     def _redouble_unjudged(self, line: int, seat: int) -> None:
         state = self._state
-        stake = self._state.seat_stake
+        stake = state.seat_stake
         assert stake
         self._report(line, f"{self._name(seat)} redoubles past a raccoon", "that is not judged")
         stake = replace(stake, cube=min(2 * stake.cube, stake.limit))
@@ -174,15 +187,16 @@ class _Replayer:
 
     def _act(self, line: int, action: Action) -> None:
         state = self._state
-        actor = self._state.actor or 0
+        actor = state.actor or 0
         self._cube_is_settled = action != Action.DOUBLE
         try:
             self._state = state.step(action)
         except IllegalPlayError as error:
-            cause = f"{self._name(actor)}'s {action.name.lower()} is illegal ({error})"
+            cause = f"{self._name(actor)}'s {action.word} is illegal ({error})"
             self._report(line, cause, "it is left out")
             self._cube_is_settled = True
             return
+
         actions = self._game.cube_actions
         stake = actions[-1].stake if action == Action.RACCOON else state.stake
         assert stake
@@ -190,7 +204,7 @@ class _Replayer:
         self._redoubler = actor if action in (Action.BEAVER, Action.RACCOON) else None
         self._record.cube_lines.append(line)
 
-    def _give_turn_to(self, entry: Roll | CubeEntry, from_here: list[Entry]) -> None:
+    def _give_turn_to(self, entry: Roll | CubeEntry, later: list[Entry]) -> None:
         """Supply what the file leaves out before an entry: a take, or the other side's turn."""
         if self._state.phase == Phase.DOUBLED:
             self._act(entry.line, Action.TAKE)
@@ -201,7 +215,7 @@ class _Replayer:
         self._go_to(position.turned())
         if not _is_closed_out(position):  # such a side need not roll
             gap = Fault(entry.line, f"a turn of {name} is missing before this")
-            self._bridge(gap, from_here, "the later plays fit a pass")
+            self._bridge(gap, [entry, *later], "the later plays fit a pass")
 
     def _bridge(self, gap: Fault, later: list[Entry], reason: str) -> None:
         """Carry the position over a gap in the record, if the later plays agree."""
@@ -215,8 +229,9 @@ class _Replayer:
         if isinstance(play, Play):
             self._add(roll, play)
         elif found := self._hindsight.position_after(position, roll, later):
-            self._report(roll.line, play, found[1])
-            self._go_to(found[0])
+            after, how = found
+            self._report(roll.line, play, how)
+            self._go_to(after)
         else:
             raise _Stop(roll.line, f"{play}; {_LOST}")
 
@@ -244,15 +259,17 @@ class _Replayer:
         """It is a pass if nothing could move, or a forced win left blank. Else it is resigned."""
         if self._state.phase == Phase.DOUBLED:
             self._act(roll.line, Action.TAKE)
-        if roll.dice and roll.seat in (None, self._state.seat):
-            position = self._state.position
-            written = self._transcript.result
-            play, *others = position.legal_plays(roll.dice)
-            wins = (
-                play.points and not others and (not written or written.winner == self._state.seat)
-            )
-            if wins or play.after == position.turned():
-                self._add(roll, play)
+        seat = self._state.seat
+        if not roll.dice or roll.seat not in (None, seat):
+            return
+
+        position = self._state.position
+        written = self._transcript.result
+        play, *others = position.legal_plays(roll.dice)
+        is_forced_win = play.points and not others
+        may_have_won = not written or written.winner == seat
+        if (is_forced_win and may_have_won) or play.after == position.turned():
+            self._add(roll, play)
 
     def _finish(self) -> None:
         """A game that has a result but is not over was resigned, or its last offer dropped."""
@@ -262,6 +279,7 @@ class _Replayer:
             self._act(self._record.cube_lines[-1], Action.PASS if passed else Action.TAKE)
         if written and written.winner == self._redoubler and written.points < self._cube:
             self._drop_redouble(written.winner)
+
         result = self._dropped or self._state.result
         if result and written:
             cube = result.points if self._dropped else self._cube

@@ -17,7 +17,6 @@ from bg.engine.step import Action
 from bg.errors import InputError, needs_extra, quoted
 from bg.files import decode
 from bg.formats.record import Fault, RecordedResult
-from bg.formats.stakes import with_shared_rules
 from bg.formats.transcript import (
     CubeEntry,
     Entry,
@@ -45,8 +44,8 @@ _ANALYSIS_KEYS = {"A", "DA"}
 _GO_BOARD = 19  # sgfmill wants a size, which text does not depend on
 
 
-def is_sgf(text: str) -> bool:
-    return bool(_START.search(text.lstrip()[:2000]))
+def is_sgf(data: bytes) -> bool:
+    return bool(_START.search(decode(data).lstrip()[:2000]))
 
 
 def transcribe(data: bytes) -> list[Transcript]:
@@ -58,6 +57,7 @@ def transcribe(data: bytes) -> list[Transcript]:
     is_resaved = b"\0" in data or data.startswith(codecs.BOM_UTF8)
     if is_resaved:
         data = decode(data).encode()
+
     start = 0
     line = 1
     games: list[Transcript] = []
@@ -71,23 +71,27 @@ def transcribe(data: bytes) -> list[Transcript]:
             fault = Fault(line, f"the file is damaged or cut short ({error}); the rest is left out")
             games.append(Transcript(len(games) + 1, line, games[-1].names, unsupported=fault))
             break
-        nodes = [
-            {key: [_ascii(sgf_grammar.simpletext_value(raw)) for raw in node[key]] for key in node}
-            for node in sgf_grammar.main_sequence_iter(tree)
-        ]
+
+        nodes = [_node(raw) for raw in sgf_grammar.main_sequence_iter(tree)]
         if _value(nodes[0], "GM") != "6":
             raise InputError("it is an .sgf file of a game other than backgammon")
         charset = "UTF-8" if is_resaved else _value(nodes[0], "CA")
-        white, black = (_name(tree.sequence[0].get(key, [b""])[0], charset) for key in ("PW", "PB"))
+        white = _name(tree.sequence[0].get("PW", [b""])[0], charset)
+        black = _name(tree.sequence[0].get("PB", [b""])[0], charset)
         games.append(_game(nodes, len(games) + 1, line, plain_names(white, black)))
         start = end
-        line = line + len(nodes)
-    return with_shared_rules(games)
+        line += len(nodes)
+    return games
 
 
-def _ascii(value: bytes) -> str:
-    """Of what is read, only the names are free text."""
-    return value.decode("ascii", errors="replace")
+def _node(raw: dict[str, list[bytes]]) -> Node:
+    """As ASCII. Of what is read, only the names are free text."""
+    from sgfmill.sgf_grammar import simpletext_value
+
+    return {
+        key: [simpletext_value(value).decode("ascii", errors="replace") for value in values]
+        for key, values in raw.items()
+    }
 
 
 def _name(raw: bytes, charset: str) -> str:
@@ -108,6 +112,7 @@ def _value(node: Node, key: str) -> str:
 def _game(nodes: list[Node], number: int, line: int, names: tuple[str, str]) -> Transcript:
     root = nodes[0]
     game = Transcript(number, line, names)
+
     pairs = (re.fullmatch(r"(\w+):(\d{1,9})", pair) for pair in root.get("MI", []))
     match = {pair[1]: int(pair[2]) for pair in pairs if pair}
     rules = {rule.lower(): rule for rule in _value(root, "RU").split(":")}
@@ -121,6 +126,7 @@ def _game(nodes: list[Node], number: int, line: int, names: tuple[str, str]) -> 
         jacoby="jacoby" in rules,
         limit=NO_CUBE if "nocube" in rules else None,
     )
+
     # After a hint, `save position` adds the hinted turn.
     turns = [node for node in nodes if node.keys() & set(_COLOURS)]
     game.is_position = len(turns) == 1 and bool(turns[0].keys() & _ANALYSIS_KEYS)
@@ -138,15 +144,18 @@ def _entries(nodes: list[Node], first_line: int) -> list[Entry]:
         edits |= {key: node[key] for key in node.keys() & {*_SET_UP_KEYS, "PL", "DI"}}
         for seat, colour in enumerate(_COLOURS):
             if colour in node:
-                if "AW" in edits or "AB" in edits or (edits.keys() & _SET_UP_KEYS and not entries):
+                places_checkers = "AW" in edits or "AB" in edits
+                if places_checkers or (edits.keys() & _SET_UP_KEYS and not entries):
                     entries.append(_set_up(line, _on_roll(edits, seat), edits))
                 entries.append(_turn(line, seat, _value(node, colour)))
                 edits = {}
+
     if edits and not entries:  # a position with no turn after it
         line = first_line + len(nodes) - 1
         seat = _on_roll(edits, 0)
         entries.append(_set_up(line, seat, edits))
-        if re.fullmatch("[1-6]{2}", dice := _value(edits, "DI")):
+        dice = _value(edits, "DI")
+        if re.fullmatch("[1-6]{2}", dice):
             entries.append(_turn(line, seat, dice))
     return entries
 
@@ -158,7 +167,8 @@ def _on_roll(edits: Node, default: int) -> int:
 def _turn(line: int, seat: int, value: str) -> Entry:
     if value in _CUBE_WORDS:
         return CubeEntry(line, seat, _CUBE_WORDS[value])
-    if not (play := _PLAY.fullmatch(value)):
+    play = _PLAY.fullmatch(value)
+    if not play:
         if re.match("[1-6]{2}", value):
             return Roll(line, seat, (int(value[0]), int(value[1])), f"[{value}]")
         return Fault(line, f"cannot read {quoted(value)}")
@@ -181,6 +191,7 @@ def _set_up(line: int, seat: int, edits: Node) -> SetUp:
             counts = Counter(_point(letter, side) for letter in letters)
             sides.append([counts[point] for point in range(1, BAR + 1)])
         position = possible_position(*sides)
+
     cube = _value(edits, "CV")
     owner = {"w": 0, "b": 1}.get(_value(edits, "CP"), CENTRE)
     value = int(cube) if re.fullmatch("[0-9]{1,9}", cube) else 1

@@ -25,6 +25,7 @@ def with_shared_rules(games: list[Transcript]) -> list[Transcript]:
     for game in games:
         if game.terms:
             sessions[game.terms.length, game.terms.limit].append((game, game.terms))
+
     for (length, stated), session in sessions.items():
         limit = _limit(length, stated, session)
         in_a_row = max(_most_offers_in_a_row(game.entries) for game, _ in session)
@@ -58,7 +59,8 @@ def _offers(game: Transcript) -> int:
 
 def _most_offers_in_a_row(entries: list[Entry]) -> int:
     """Some formats write a beaver as a second double, and a raccoon as a third."""
-    most = count = 0
+    most = 0
+    count = 0
     for entry in entries:
         if isinstance(entry, CubeEntry) and entry.action in _OFFERS:
             count = max(count + 1, _OFFERS[entry.action])

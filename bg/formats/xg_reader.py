@@ -13,7 +13,7 @@ from bg.engine.stake import CENTRE, MAX_CUBE, MONEY
 from bg.engine.step import Action
 from bg.errors import InputError, needs_extra
 from bg.formats.record import RecordedResult
-from bg.formats.stakes import cube_limit, with_shared_rules
+from bg.formats.stakes import cube_limit
 from bg.formats.transcript import (
     DAMAGED,
     CubeEntry,
@@ -57,9 +57,12 @@ def is_xg(data: bytes) -> bool:
 
 def transcribe(data: bytes) -> list[Transcript]:
     records = _records(data)
-    if not records or records[0][0] != "header_match":
+    if not records:
         raise InputError(DAMAGED)
-    match = records[0][1]
+    kind, match = records[0]
+    if kind != "header_match":
+        raise InputError(DAMAGED)
+
     games: list[Transcript] = []
     for line, (kind, record) in enumerate(records, 1):
         if kind == "header_game":
@@ -70,7 +73,7 @@ def transcribe(data: bytes) -> list[Transcript]:
             _add_move(games[-1], line, record)
         elif games and kind == "footer_game" and record["winner"] and record["points"] > 0:
             games[-1].result = RecordedResult(_seat(record["winner"]), record["points"])
-    return with_shared_rules(games)
+    return games
 
 
 def _records(data: bytes) -> list[tuple[str, dict[str, Any]]]:
@@ -83,6 +86,7 @@ def _records(data: bytes) -> list[tuple[str, dict[str, Any]]]:
     stream = unpacked(data[_HEADER_SIZE + thumbnail :])
     starts = range(0, len(stream) - _RECORD_SIZE + 1, _RECORD_SIZE)
     known = [start for start in starts if stream[start + _KIND_AT] < _KINDS]
+
     records: list[tuple[str, dict[str, Any]]] = read_xg(data)
     if len(records) != len(known):
         raise InputError(DAMAGED)
@@ -135,7 +139,7 @@ def _add_cube(game: Transcript, line: int, record: dict[str, Any]) -> None:
 
 def _add_move(game: Transcript, line: int, record: dict[str, Any]) -> None:
     seat = _seat(record["actifp"])
-    (first, second) = record["dice"]
+    first, second = record["dice"]
     # The board before a play is seen from player 1, and the one after it from the mover.
     before = _seen_by(seat, record["pos_before"])
     after = signed_position(record["pos_after"])

@@ -13,8 +13,9 @@ from bg.engine.game import CubeMove, Game, Move
 from bg.engine.rules import STANDARD
 from bg.engine.state import GameState
 from bg.engine.step import Action, Ending
-from bg.formats.mat import reader as mat_reader
+from bg.formats.mat import reader
 from bg.formats.replay import replay
+from bg.formats.stakes import with_shared_rules
 from bg.players.external.gnubg import find_gnubg
 
 # Both sides hit and enter, and the right side stays on the bar once.
@@ -96,7 +97,8 @@ def _haste(play, chance):
 
 
 def parse_mat(text):
-    return [replay(transcript) for transcript in mat_reader.transcribe(text)]
+    transcripts = with_shared_rules(reader.transcribe(text.encode()))
+    return [replay(transcript) for transcript in transcripts]
 
 
 def gnubg_says(folder, commands):

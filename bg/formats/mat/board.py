@@ -29,7 +29,8 @@ def pictured(text: str) -> tuple[Position, ...]:
 
 def as_set_up(first: Roll) -> SetUp | Roll:
     """In place of a game's first play, it sets up a position for the other side."""
-    if not (match := _BOARD.match(first.text)):
+    match = _BOARD.match(first.text)
+    if not match:
         return first
     seat = 1 - (first.seat or 0)
     owner = {"1": seat, "-1": 1 - seat}.get(match[2], CENTRE)
@@ -41,10 +42,10 @@ def board_cell(position: Position, column: int, stake: Stake | None, dice: Dice)
     stake = stake or Stake()
     mine = position.on_roll
     theirs = position.waiting
-    fields = [
-        *(stake.length, int(stake.jacoby), 1, 0, 1 - column, "Mover", "Other"),
-        *(int(stake.crawford), *stake.score, stake.cube, {CENTRE: 0, 0: 1, 1: -1}[stake.owner]),
-        *(-theirs[BAR], *(mine[point] - theirs[BAR - point] for point in range(1, BAR)), mine[BAR]),
-        *dice,
-    ]
+    points = [mine[point] - theirs[BAR - point] for point in range(1, BAR)]
+    owner = {CENTRE: 0, 0: 1, 1: -1}[stake.owner]
+
+    fields = [stake.length, int(stake.jacoby), 1, 0, 1 - column, "Mover", "Other"]
+    fields += [int(stake.crawford), *stake.score, stake.cube, owner]
+    fields += [-theirs[BAR], *points, mine[BAR], *dice]
     return f"21: Illegal play ({''.join(f'{field};' for field in fields)})"

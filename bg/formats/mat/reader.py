@@ -2,14 +2,16 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from bg.engine.stake import MAX_CUBE, MONEY
 from bg.engine.step import Action
 from bg.errors import quoted
+from bg.files import decode
 from bg.formats.mat.board import as_set_up
 from bg.formats.mat.rows import BLANK_COLUMN, StatedResult, has_play, split_row
 from bg.formats.record import Fault, RecordedResult
-from bg.formats.stakes import cube_limit, with_shared_rules
+from bg.formats.stakes import cube_limit
 from bg.formats.transcript import (
     DEFAULT_NAMES,
     CubeEntry,
@@ -61,6 +63,14 @@ class _Header:
     has_rows: bool = False
 
 
+class _Players(NamedTuple):
+    """A line such as `left : 3     right : 0`."""
+
+    names: tuple[str, str]
+    score: tuple[int, int]
+    indent: int
+
+
 @dataclass
 class _GameText:
     number: int
@@ -68,11 +78,16 @@ class _GameText:
     match: _Header
     names: tuple[str, str] | None = None
     score: tuple[int, int] = (0, 0)
-    margin: int = 0  # how far its line of names is indented
+    indent: int = 0  # of its line of names
     entries: list[Entry] = field(default_factory=list)
-    outcomes: list[StatedResult] = field(default_factory=list)  # those after the last entry
+    results: list[StatedResult] = field(default_factory=list)  # those after the last entry
     last_row: int = 0  # its number, or the count of rows if numbers repeat
     unsupported: Fault | None = None
+
+    def seat(self, players: _Players) -> None:
+        self.names = players.names
+        self.score = players.score
+        self.indent = players.indent
 
     def follows(self, other: "_GameText") -> bool:
         """Whether this is the next game of the same match."""
@@ -80,78 +95,104 @@ class _GameText:
         return same and self.number == other.number + 1
 
 
-def transcribe(text: str) -> list[Transcript]:
-    """Every game in the text, faulty and empty ones too."""
-    games = _split_games(text)
+def transcribe(data: bytes) -> list[Transcript]:
+    """Every game in the file, faulty and empty ones too."""
+    games = _Splitter().split(decode(data))
     names = DEFAULT_NAMES
     transcripts = []
-    for index, game in enumerate(games):
-        before = games[index - 1] if index and game.follows(games[index - 1]) else None
-        after = next((each for each in games[index + 1 : index + 2] if each.follows(game)), None)
+    for before, game, after in zip([None, *games], games, [*games[1:], None], strict=False):
         names = game.names or names
-        faults = []
+        transcript = Transcript(game.number, game.line, names, entries=game.entries)
         if not game.names and game.entries:
             using = f"using {quoted(names[0])} and {quoted(names[1])}"
-            faults.append(Fault(game.line, f"the line of names is missing; {using}"))
+            transcript.faults.append(Fault(game.line, f"the line of names is missing; {using}"))
         if game.entries and isinstance(game.entries[0], Roll):
             game.entries[0] = as_set_up(game.entries[0])
-        transcript = Transcript(game.number, game.line, names, _terms(game, before), game.entries)
-        transcript.faults = faults
+
+        transcript.terms = _terms(game, before if before and game.follows(before) else None)
         transcript.unsupported = game.match.variant or game.unsupported
-        transcript.result, transcript.gained = _result(game, after)
+        final_score = after.score if after and after.follows(game) else game.score
+        transcript.result, transcript.gained = _result(game, final_score)
         transcripts.append(transcript)
-    return with_shared_rules(transcripts)
+    return transcripts
 
 
-def _split_games(text: str) -> list[_GameText]:
-    games: list[_GameText] = []
-    match = _Header()
-    players = None
-    headed = False
-    for line, raw in enumerate(text.split("\n"), 1):
-        row = _NOISE.sub("", raw[:MAX_LINE]).expandtabs().rstrip()
+class _Splitter:
+    """Sorts a file's lines into games."""
+
+    def __init__(self) -> None:
+        self._games: list[_GameText] = []
+        self._match = _Header()
+        self._players: _Players | None = None  # the last line of names, for a game with no title
+        self._has_seen_header = False
+
+    def split(self, text: str) -> list[_GameText]:
+        for line, raw in enumerate(text.split("\n"), 1):
+            row = _NOISE.sub("", raw[:MAX_LINE]).expandtabs().rstrip()
+            if row:
+                self._read(line, row)
+                check_game_count(len(self._games))
+        return self._games
+
+    def _read(self, line: int, row: str) -> None:
         words = row.lstrip()
-        game = games[-1] if games else None
-        if not words:
-            continue
+        game = self._games[-1] if self._games else None
         if words.startswith(";"):
-            if tag := _TAG.match(words):
-                match = _Header(match.length) if match.has_rows else match
-                _read_tag(match, line, tag)
-            elif game and _SET_UP.match(words):
-                game.unsupported = Fault(line, "a game from a set-up position is left out")
+            self._read_comment(game, line, words)
         elif header := _HEADER.fullmatch(words):
-            if not headed:  # a banner may look like a game, but it has no rolls
-                games = [game for game in games if any(map(_has_dice, game.entries))]
-            match = _Header() if games and games[-1].match is match else match
-            match.length = int(header[1])
-            match.has_rows = False
-            players = None
-            headed = True
+            self._start_match(int(header[1]))
         elif title := _GAME.fullmatch(words):
-            games.append(_GameText(int(title[1]), line, match))
-            players = None
-        elif not _is_row(row, game) and (found := _players(row)):
-            players = found
+            self._start_game(int(title[1]), line)
+            self._players = None
+        elif not _is_row(row, game) and (players := _players(row)):
+            self._players = players
             if game and not game.names and not game.last_row:
-                game.names, game.score, game.margin = players
+                game.seat(players)
         else:
-            if _opens_untitled_game(row, game):
-                game = _GameText(game.number + 1 if game else 1, line, match, *(players or ()))
-                games.append(game)
-            if game and _ROW.match(row) and (joined := _JOINED_GAME.search(row)):
-                _add_row(game, line, row[: joined.start()])
-                games.append(_GameText(int(joined[0].split()[1]), line, match))
-            elif game:
-                _add_row(game, line, row)
-        check_game_count(len(games))
-    return games
+            self._read_row(game, line, row)
+
+    def _read_comment(self, game: _GameText | None, line: int, words: str) -> None:
+        if tag := _TAG.match(words):
+            if self._match.has_rows:  # the tag is the next match's
+                self._match = _Header(self._match.length)
+            _read_tag(self._match, line, tag)
+        elif game and _SET_UP.match(words):
+            game.unsupported = Fault(line, "a game from a set-up position is left out")
+
+    def _start_match(self, length: int) -> None:
+        if not self._has_seen_header:  # a banner may look like a game, but it has no rolls
+            self._games = [game for game in self._games if any(map(_has_dice, game.entries))]
+        if self._games and self._games[-1].match is self._match:
+            self._match = _Header()
+        self._match.length = length
+        self._match.has_rows = False
+        self._players = None
+        self._has_seen_header = True
+
+    def _start_game(self, number: int, line: int) -> _GameText:
+        self._games.append(_GameText(number, line, self._match))
+        return self._games[-1]
+
+    def _read_row(self, game: _GameText | None, line: int, row: str) -> None:
+        if _opens_untitled_game(row, game):
+            game = self._start_game(game.number + 1 if game else 1, line)
+            if self._players:
+                game.seat(self._players)
+        if not game:
+            return
+
+        if _ROW.match(row) and (title := _JOINED_GAME.search(row)):
+            _add_row(game, line, row[: title.start()])
+            self._start_game(int(title[0].split()[1]), line)
+        else:
+            _add_row(game, line, row)
 
 
 def _read_tag(match: _Header, line: int, tag: re.Match[str]) -> None:
     value = tag["value"].strip()
     if tag["variant"]:
-        match.variant = other_variant(line, value) if _USUAL.sub("", value) else match.variant
+        if _USUAL.sub("", value):
+            match.variant = other_variant(line, value)
     elif tag["key"].lower().endswith("limit"):
         match.limit = cube_limit(int(value)) if value.isdecimal() else MAX_CUBE
     else:
@@ -169,21 +210,19 @@ def _is_row(row: str, game: _GameText | None) -> bool:
     return bool(_ROW.match(row))
 
 
-def _players(row: str) -> tuple[tuple[str, str], tuple[int, int], int] | None:
-    """The names, score and indent of `left : 3     right : 0`.
-
-    A name may hold colons, so the widest gap divides the two.
-    """
+def _players(row: str) -> _Players | None:
+    """A name may hold colons, so the widest gap divides the two."""
     rest, _, score = row.rpartition(":")
     gaps = list(_SCORE.finditer(rest))
     if not gaps or not re.fullmatch(r"\s*-?\d+", score):
         return None
+
     gap = max(gaps, key=lambda gap: len(gap[2]))
     written = rest[: gap.start()], rest[gap.end() :]
     names = plain_names(*(RATING.sub("", name) for name in written))
     if names[0] == names[1]:  # the numbers are what tells them apart
         names = plain_names(*written)
-    return names, (int(gap[1]), int(score)), len(row) - len(row.lstrip())
+    return _Players(names, (int(gap[1]), int(score)), indent=len(row) - len(row.lstrip()))
 
 
 def _opens_untitled_game(row: str, game: _GameText | None) -> bool:
@@ -201,37 +240,38 @@ def _add_row(game: _GameText, line: int, row: str) -> None:
     else:  # a result, a comment or a footer
         if _RESULT.match(row):
             indent = len(row) - len(row.lstrip())
-            cells = split_row(line, row[min(indent, game.margin + BLANK_COLUMN // 2) :])
-            game.outcomes += [cell for cell in cells if isinstance(cell, StatedResult)]
+            cells = split_row(line, row[min(indent, game.indent + BLANK_COLUMN // 2) :])
+            game.results += [cell for cell in cells if isinstance(cell, StatedResult)]
         return
-    game.last_row = game.last_row + 1
+
+    game.last_row += 1
     game.match.has_rows = True
     if number and int(number[1]) > game.last_row:
         game.entries.append(Fault(line, f"row {game.last_row} is missing"))
         game.last_row = int(number[1])
+
     for cell in split_row(line, plays):
         if isinstance(cell, StatedResult):
-            game.outcomes.append(cell)
-        elif isinstance(cell, CubeEntry) and game.outcomes and cell.action != Action.DOUBLE:
+            game.results.append(cell)
+        elif isinstance(cell, CubeEntry) and game.results and cell.action != Action.DOUBLE:
             if cell.action == Action.PASS:  # `Rejects` and `Accepts` also answer a resignation
-                game.outcomes.clear()
+                game.results.clear()
         else:
             game.entries.append(cell)
-            game.outcomes = [outcome for outcome in game.outcomes if outcome.wins]
+            game.results = [result for result in game.results if result.wins]
 
 
 def _terms(game: _GameText, before: _GameText | None) -> Terms:
     """The format does not mark the Crawford game: it is the first at match point."""
     match = game.match
-    switch = game.match.switches.get
-    first = match.length - 1 not in before.score if before else True
+    first = before is None or match.length - 1 not in before.score
     return Terms(
         length=match.length,
         score=game.score,
-        crawford=switch("crawford", True) and first,
-        jacoby=switch("jacoby", False),
-        beavers=switch("beaver", False),
-        raccoons=switch("raccoon", False),
+        crawford=match.switches.get("crawford", True) and first,
+        jacoby=match.switches.get("jacoby", False),
+        beavers=match.switches.get("beaver", False),
+        raccoons=match.switches.get("raccoon", False),
         limit=match.limit,
         cube=_first_cube(game.entries) if match.length == MONEY else 1,
     )
@@ -246,17 +286,18 @@ def _first_cube(entries: list[Entry]) -> int:
     return first.value // 2 if is_a_cube else 1
 
 
-def _result(game: _GameText, after: _GameText | None) -> tuple[RecordedResult | None, int]:
+def _result(game: _GameText, final_score: tuple[int, int]) -> tuple[RecordedResult | None, int]:
     """With the winner's gain. The next game's score names the winner more surely than a column."""
-    gains = [now - then for now, then in zip((after or game).score, game.score, strict=True)]
-    winners = [seat for seat in (0, 1) if gains[seat] > 0 == gains[1 - seat]]
-    outcomes = sorted(game.outcomes, key=lambda outcome: not outcome.wins)
-    winners += [
-        each.seat if each.wins else 1 - each.seat for each in outcomes if each.seat is not None
-    ]
-    points = [each.points for each in outcomes if each.points] + [
-        gain for gain in gains if gain > 0
-    ]
+    gains = [now - then for now, then in zip(final_score, game.score, strict=True)]
+    stated = sorted(game.results, key=lambda result: not result.wins)
+
+    winners = [seat for seat in (0, 1) if gains[seat] > 0 and gains[1 - seat] == 0]
+    for result in stated:
+        if result.seat is not None:
+            winners.append(result.seat if result.wins else 1 - result.seat)
+    points = [result.points for result in stated if result.points]
+    points += [gain for gain in gains if gain > 0]
+
     if not winners or not points:
         return None, 0
     return RecordedResult(winners[0], points[0]), max(gains[winners[0]], 0)

@@ -64,10 +64,12 @@ def _cells(line: int, row: str) -> list[Cell]:
     marks = [mark for mark in _CELL.finditer(row) if not mark["repeat"]]
     ends = [*(mark.start() for mark in marks), len(row)]
     cells: list[Cell] = []
-    if _MOVE.search(lead := row[: ends[0]].strip()):
+    lead = row[: ends[0]].strip()
+    if _MOVE.search(lead):
         cells += [Roll(line, None, None, text) for text in re.split(r"\s{3,}", lead, maxsplit=1)]
     elif lead:
         cells.append(Fault(line, f"cannot read {quoted(lead)} in this row"))
+
     for mark, end in zip(marks, ends[1:], strict=True):
         if mark["dice"]:
             cells.append(_roll(line, mark["dice"], row[mark.end("dice") + 1 : end].strip()))
@@ -78,15 +80,23 @@ def _cells(line: int, row: str) -> list[Cell]:
         else:
             points = int(mark["points"][:9]) if mark["points"] else None
             cells.append(StatedResult(None, mark["ending"].lower() == "wins", points))
-        if _MOVE.search(text := row[mark.end() : end].strip()):
+        text = row[mark.end() : end].strip()
+        if _MOVE.search(text):
             cells.append(Roll(line, None, None, text))
+
     blank_left = len(row) - len(row.lstrip()) >= BLANK_COLUMN
-    # A right-hand play whose dice are damaged runs on from the left-hand one.
-    only = cells[0] if len(cells) == 1 and not blank_left else None
-    if isinstance(only, Roll) and (run_on := _RUN_ON.search(only.text)):
-        left = only._replace(text=only.text[: run_on.start()])
-        cells = [left, Roll(line, None, None, run_on[1])]
+    if len(cells) == 1 and isinstance(cells[0], Roll) and not blank_left:
+        cells = _parted(cells[0])
     return _seated(cells, blank_left)
+
+
+def _parted(roll: Roll) -> list[Cell]:
+    """A right-hand play whose dice are damaged runs on from the left-hand one."""
+    run_on = _RUN_ON.search(roll.text)
+    if not run_on:
+        return [roll]
+    left = roll._replace(text=roll.text[: run_on.start()])
+    return [left, Roll(roll.line, None, None, run_on[1])]
 
 
 def _roll(line: int, digits: str, text: str) -> Roll:

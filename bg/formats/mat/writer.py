@@ -43,23 +43,28 @@ class MatWriter:
             self._scores = list(stake.score)
             lines = _header(game.stake)
         self._check(game, stake)
+
         swapped = game.names != self._names
         if self._length:
             self._scores = list(stake.seen_by(swapped).score)
         self._count += 1
-        left, right = (
-            f"{name} : {score}"
-            for name, score in zip(_safe_names(self._names), self._scores, strict=True)
-        )
-        lines += ["", f" Game {self._count}", f" {left:<29}  {right}", *_rows(game, swapped)]
+        lines += ["", f" Game {self._count}", self._names_line(), *_rows(game, swapped)]
+
         if game.winner is not None:
             column = game.winner ^ swapped
             self._scores[column] += game.points
-            wins = f"Wins {game.points} {'point' if game.points == 1 else 'points'}"
-            lines.append(
-                " " * _WINS_INDENTS[column] + wins + (" and the match" if self._is_won else "")
-            )
+            lines.append(self._wins_line(column, game.points))
         self._file.write("\n".join(lines) + "\n")
+
+    def _names_line(self) -> str:
+        names = _safe_names(self._names)
+        left = f"{names[0]} : {self._scores[0]}"
+        right = f"{names[1]} : {self._scores[1]}"
+        return f" {left:<29}  {right}"
+
+    def _wins_line(self, column: int, points: int) -> str:
+        line = " " * _WINS_INDENTS[column] + f"Wins {points} {'point' if points == 1 else 'points'}"
+        return f"{line} and the match" if self._is_won else line
 
     def _check(self, game: Game, stake: Stake) -> None:
         if game.rules != STANDARD:
@@ -98,7 +103,9 @@ def _header(stake: Stake | None) -> list[str]:
 def _rows(game: Game, swapped: bool) -> list[str]:
     cells: list[str] = []
     for column, cell in _cells(game, swapped):
-        cells += [cell] if len(cells) % 2 == column else ["", cell]
+        if len(cells) % 2 != column:
+            cells.append("")
+        cells.append(cell)
     pairs = zip_longest(cells[::2], cells[1::2], fillvalue="")
     rows = [f"{row:3d}) {left:<27} {right}" for row, (left, right) in enumerate(pairs, 1)]
     # After a short row with no dice, GNU Backgammon reads the right column of the row before.
@@ -121,10 +128,12 @@ def _cells(game: Game, swapped: bool) -> Iterator[tuple[int, str]]:
             stake = game.stake_at(index)
         else:
             return
+
         if before != position or (is_set_up and not index):
             dice = move.play.dice if move and not cubes else (0, 0)
             yield 1 - (seat ^ swapped), board_cell(before, seat ^ swapped, stake, dice)
-        yield from ((cube.seat ^ swapped, _cube_cell(cube)) for cube in cubes)
+        for cube in cubes:
+            yield cube.seat ^ swapped, _cube_cell(cube)
         if move:
             yield move.seat ^ swapped, _play_cell(move.play)
             position = move.play.after
@@ -155,9 +164,11 @@ def _play_cell(play: Play) -> str:
 
 def _safe_names(names: tuple[str, str]) -> tuple[str, str]:
     """Two different names that every reader takes for names."""
-    left, right = (_safe_name(name) or f"Player {seat}" for seat, name in enumerate(names, 1))
+    left = _safe_name(names[0]) or "Player 1"
+    right = _safe_name(names[1]) or "Player 2"
     if left.casefold() == right.casefold():
-        left, right = (f"{_cut(left, MAX_NAME_BYTES - 2).rstrip(',')} {seat}" for seat in (1, 2))
+        stem = _cut(left, MAX_NAME_BYTES - 2).rstrip(",")
+        return f"{stem} 1", f"{stem} 2"
     return left, right
 
 
