@@ -29,7 +29,9 @@ from bg.train.sweep.result import RunResult, SettingResult
 LENGTHS = (2, 4, 10, 20, 50, 100, 200, 400, 1000, 4000)
 _PAIRS_AT_ONCE = 200
 _MARGINS = (0.73, 0.26, 0.01)  # single games, gammons and backgammons in strong play
-_PLAIN, _MONEY, _TO_A_SCORE = (surprises(STANDARD, it) for it in (None, Stake(), Stake(length=5)))
+_PLAIN = surprises(STANDARD, None)
+_MONEY = surprises(STANDARD, Stake())
+_TO_A_SCORE = surprises(STANDARD, Stake(length=5))
 _TRIED = surprises(STANDARD, Stake(), untried=(False, False))
 
 
@@ -296,10 +298,9 @@ def main() -> None:
     for wins in (0.5, 0.9):
         rows[f"luck on trial, A wins {wins:.0%}"] = functools.partial(trial_coverage, wins)
     rows["a sweep of 2 seeds"] = functools.partial(sweep_coverage, 2)
+
     rng = np.random.default_rng()
-    print(
-        "target: 93% of the intervals that are printed. After a / is the share printed, if not all"
-    )
+    print("Of the intervals that are printed. After a / is the share printed, if not all.")
     print(f"{'coverage, by games':<34}", *(f"{games:>10}" for games in LENGTHS))
     for name, row in rows.items():
         print(f"{name:<34}", *(f"{row(games, args.matches, rng)!s:>10}" for games in LENGTHS))

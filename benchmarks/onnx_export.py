@@ -9,7 +9,7 @@ import bg
 from bg.arena.games import play_games
 from bg.engine.dice import game_keys
 from bg.engine.moves import expand
-from bg.nn.onnx_export import to_onnx
+from bg.nn.onnx.export import to_onnx
 
 
 def main() -> None:

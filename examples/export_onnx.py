@@ -25,7 +25,8 @@ def inputs(on_roll, waiting):
     for me, other in ((on_roll, waiting), (waiting, on_roll)):
         values += scaled(contact(me, other), CONTACT_DIVISORS) if in_contact else [0] * 17
 
-    mine, theirs = (pips_to(side, 0) + waste(side) for side in (on_roll, waiting))
+    mine = pips_to(on_roll, 0) + waste(on_roll)
+    theirs = pips_to(waiting, 0) + waste(waiting)
     lead = (theirs - mine + 4) / math.sqrt(mine + theirs + 8)
     lead = min(max(round(32 * lead) / 32, -8), 8)
     values += [int(not in_contact)]
@@ -60,8 +61,14 @@ def waste(me):
 def race(me):
     crossovers = sum(me[p] * ((p - 1) // 6) for p in range(1, 26))
     return [
-        *(rearmost(me), pips_to(me, 0), pips_to(me, 6), crossovers),
-        *(waste(me), me[0] > 0, me[25] > 0, pips_to(me, 18)),
+        rearmost(me),
+        pips_to(me, 0),
+        pips_to(me, 6),
+        crossovers,
+        waste(me),
+        me[0] > 0,
+        me[25] > 0,
+        pips_to(me, 18),
     ]
 
 

@@ -104,11 +104,14 @@ def main() -> None:
         for files, workers in ((few, 1), (few, cores), (args.folder, cores)):
             print(folder_run(match, files, workers), flush=True)
         return
-    if not (gnubg := find_gnubg()):
+
+    gnubg = find_gnubg()
+    if not gnubg:
         sys.exit("this benchmark needs GNU Backgammon")
-    matches = {str(path): path.read_bytes() for path in args.files} or {
-        f"{count} games": played_match(count) for count in args.games
-    }
+    if args.files:
+        matches = {str(path): path.read_bytes() for path in args.files}
+    else:
+        matches = {f"{count} games": played_match(count) for count in args.games}
     for name, match in {"one turn, which is start-up": ONE_TURN, **matches}.items():
         we, they = both_times(match, gnubg, args.repeats)
         print(f"{name}: gammon {we:.2f} s, GNU Backgammon {they:.2f} s, {they / we:.2f}x as fast")

@@ -24,6 +24,7 @@ def main() -> None:
     parser.add_argument("--show", type=int, default=0, help="print this many remarks")
     parser.add_argument("--boards", action="store_true", help="draw their positions")
     args = parser.parse_args()
+
     games: list[Game] = []
     first, second = args.players
     bg.play_match(
@@ -31,15 +32,18 @@ def main() -> None:
     )
     judge = load_network("net@1")
     mistakes = [each for each in bg.review(games).mistakes if isinstance(each, Decision)]
+
     started = time.process_time()
     firsts = [reasons(mistake, judge)[:1] for mistake in mistakes]
     seconds = time.process_time() - started
     topics = collections.Counter(first[0].topic if first else "vague" for first in firsts)
+
     step = max(len(mistakes) // max(args.show, 1), 1)
     for mistake in mistakes[::step][: args.show]:
         if args.boards:
             print(diagram(mistake.position))
         print(f"{mistake.position.id} {mistake.dice}: {explain(mistake, judge)}")
+
     count = len(mistakes)
     print(f"{count:,} remarks, {1000 * seconds / count:.0f} ms of CPU time each")
     print(f"vague: {topics['vague'] / count:.1%}; only the rolls: {topics['rolls'] / count:.1%}")

@@ -246,9 +246,3 @@ def judge_cubes(search: Search, asked: Sequence[CubeToJudge]) -> list[CubeChoice
         CubeChoice(action, position, stake, answers.row(row), answers.outcomes[row], move, seat)
         for row, (action, position, stake, move, seat) in enumerate(asked)
     ]
-
-
-# Until bg/play/study has stopped importing them.
-Made = PlayToJudge
-NO_DOUBLE = Action.NO_DOUBLE.word
-NO_RACCOON = Action.NO_RACCOON.word

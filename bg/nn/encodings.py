@@ -82,7 +82,10 @@ _RACE_START = _RAW_START + 2 * len(_RAW)
 _CONTACT_START = _RACE_START + 2 * len(_RACE)
 _PAIR_START = _CONTACT_START + 2 * len(_CONTACT)
 _SHOTS_START = _PAIR_START + len(_PAIR)
-_UNITS, _RAW_SIZE, _RACE_SIZE, _CONTACT_SIZE = map(len, (_POINT_UNITS, _RAW, _RACE, _CONTACT))
+_UNITS = len(_POINT_UNITS)
+_RAW_SIZE = len(_RAW)
+_RACE_SIZE = len(_RACE)
+_CONTACT_SIZE = len(_CONTACT)
 _SCALES = np.concatenate(
     [
         np.repeat([*_POINT_UNITS.values()] * 2, POINTS),
@@ -128,9 +131,12 @@ def _escape_table() -> NDArray[np.uint8]:
     """
     masks = np.arange(1 << 12)
     table = np.zeros(len(masks), np.uint8)
+
+    def is_open(pips: int) -> NDArray[np.bool_]:
+        return np.asarray((masks >> (12 - pips)) & 1 == 0)
+
     for (high, low), throws in zip(ALL_ROLLS.tolist(), ROLL_WAYS.tolist(), strict=True):
-        by_high, by_low, by_both = (masks >> 12 - pips & 1 == 0 for pips in (high, low, high + low))
-        table += np.uint8(throws) * ((by_high | by_low) & by_both)
+        table += np.uint8(throws) * ((is_open(high) | is_open(low)) & is_open(high + low))
     return table
 
 
@@ -289,8 +295,8 @@ def write_counts(boards: Boards, extended: bool, counts: Counts) -> None:
             _write_raw(boards, row, side, counts)
             if extended:
                 pips = _write_race(boards, row, side, mine, counts)
-                lead = lead + (pips if side == WAITING else -pips)
-                total = total + pips
+                lead += pips if side == WAITING else -pips
+                total += pips
                 if contact:
                     _write_contact(boards, row, side, mine, theirs, counts)
             mine, theirs = theirs, mine

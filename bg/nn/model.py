@@ -2,11 +2,11 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib import resources
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -21,14 +21,18 @@ from bg.nn import pruner
 from bg.nn.encodings import ENCODINGS, RAW, Encoding
 from bg.nn.limits import MAX_HIDDEN_LAYERS, MAX_INPUTS, MAX_MODEL_BYTES, MAX_WEIGHT, MAX_WIDTH
 from bg.nn.network import ACTIVATIONS, Activation, Network
+from bg.nn.own_code import failing_as
 from bg.nn.own_inputs import OWN, Features, OwnEncoding
-from bg.nn.probes import PARTS, POSITIONS, Answers, Probes, boards_of, feature_answers
+from bg.nn.probes import POSITIONS, Answers, Probes, boards_of, feature_answers
 from bg.nn.pruner import PrunerNetwork
 from bg.nn.quantise import Layer
 from bg.nn.run_folder import RunFolder
 from bg.nn.tensor_file import read_tensors, write_tensors
 
-FORMAT_VERSION = 2  # a model that version 1 can describe is still written as that
+if TYPE_CHECKING:  # torch is imported only when it is needed
+    from bg.nn.torch_net import Net, TorchNetwork
+
+FORMAT_VERSION = 2  # it only added keys, so version 1 is read in the same way
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,9 +75,7 @@ class Model:
         """Compiled, unless the module or the inputs are a user's own."""
         if not self.has_module and self.encoding.name != OWN:
             return Network(self.encoding, self.activation, self.layers)
-        with needs_torch("a network with its own module or features"):
-            from bg.nn.torch_net import TorchNetwork
-        return TorchNetwork(self)
+        return self._torch_network(self.device)
 
     @functools.cached_property
     def evaluator(self) -> BoardEvaluator:
@@ -88,6 +90,41 @@ class Model:
 
     def search(self, rules: Rules, plies: int = 0, first_pass: Filter | None = None) -> Search:
         return Search(self.evaluator, rules, plies, self.pruner, first_pass)
+
+    @classmethod
+    def from_net(cls, net: "Net") -> Self:
+        """A copy of a torch network's weights, ready to play."""
+        return cls(
+            encoding=net.encoding,
+            activation=net.activation,
+            tensors=net.tensors(),
+            bearoff=net.bearoff,
+            module=net.make_module,
+            device=net.scales.device.type,
+        )
+
+    def as_net(self, hidden: Sequence[int] = (), seed: int = 0) -> "Net":
+        """In torch, with each layer widened to `hidden` where that is wider."""
+        from bg.nn.torch_net import new_net
+
+        net = new_net(
+            self.encoding,
+            hidden=list(map(max, self.hidden, hidden or self.hidden)),
+            activation=self.activation,
+            with_pruner=self.has_pruner,
+            seed=seed,
+            module=self.module,
+            bearoff=self.bearoff,
+        )
+        net.adopt(self.tensors)
+        return net
+
+    def _torch_network(self, device: str) -> "TorchNetwork":
+        with needs_torch("a network with its own module or features"):
+            from bg.nn.torch_net import TorchNetwork
+
+        with failing_as("your module", faults=()):
+            return TorchNetwork(self.as_net(), device)
 
     def _layer(self, name: str) -> Layer:
         return Layer(self.tensors[f"{name}.weight"], self.tensors[f"{name}.bias"])
@@ -111,22 +148,22 @@ class Model:
     @classmethod
     def described(cls, about: dict[str, Any], tensors: dict[str, Floats], path: Path) -> Self:
         """A checked model, from the contents of the file at `path`."""
-        inputs, activation, size = (about.get(k) for k in ("inputs", "activation", "input_size"))
-        if inputs == OWN and isinstance(size, int) and 0 < size <= MAX_INPUTS:
-            encoding: Encoding = OwnEncoding(OWN, size)
-        elif inputs in list(ENCODINGS):
-            encoding = ENCODINGS[inputs]
-        else:
-            raise InputError(f"{path} uses the inputs {quoted(inputs)}, which this Gammon lacks")
+        encoding = _encoding_described(about, path)
+        activation = about.get("activation")
         if activation not in ACTIVATIONS:
             raise InputError(f"{path} uses an unknown activation, {quoted(activation)}")
-        recipe = recipe if isinstance(recipe := about.get("recipe"), dict) else {}
+        recipe = about.get("recipe")
+        if not isinstance(recipe, dict):
+            recipe = {}
+
         model = cls(encoding, activation, tensors, recipe, about.get("bearoff") is not False)
         if fault := model.fault():
             raise InputError(f"{path} is damaged: {fault}")
         if "probes" not in about:
             return model
-        if (probes := Probes.from_json(about["probes"])) is None:
+
+        probes = Probes.from_json(about["probes"])
+        if probes is None:
             raise InputError(f"{path} is damaged: its probes cannot be read")
         return dataclasses.replace(model, probes=probes)
 
@@ -158,7 +195,8 @@ class Model:
 
     def probed(self) -> Self:
         """With what the user's code answers now, to be stored. Any other model is unchanged."""
-        if not (parts := self._own_parts()):
+        parts = self._own_parts()
+        if not parts:
             return self
         boards = boards_of(POSITIONS)
         answers = {part: self._answers(part, boards) for part in parts}
@@ -179,15 +217,24 @@ class Model:
                 )
 
     def _own_parts(self) -> list[str]:
-        code = {"features": getattr(self.encoding, "features", None), "module": self.module}
-        return [part for part in PARTS if code[part] is not None]
+        """The features come first, since wrong ones spoil the module's answers too."""
+        parts = []
+        if isinstance(self.encoding, OwnEncoding) and self.encoding.features is not None:
+            parts.append("features")
+        if self.module is not None:
+            parts.append("module")
+        return parts
 
     def _answers(self, part: str, boards: Boards) -> Answers:
         if part == "features":
             return feature_answers(self.encoding, boards)
-        from bg.nn.torch_net import module_answers
 
-        return module_answers(self, boards)
+        # Always on the CPU, so that a GPU's coarser arithmetic takes no part. A second try, with
+        # nudged weights, shows how much this network magnifies rounding.
+        network = self._torch_network("cpu")
+        first = network.estimate(boards)
+        network.nudge()
+        return Answers.of(first, network.estimate(boards))
 
     def on(self, device: str) -> Self:
         """The same model on a GPU. Only one that runs in torch can go there."""
@@ -200,10 +247,8 @@ class Model:
         return model
 
     def save(self, path: Path) -> None:
-        design = self.design
-        is_new = self.has_module or self.activation == "mixed" or len(design) > 2
-        about = design | {"recipe": self.recipe}
-        write_tensors(path, "model", FORMAT_VERSION if is_new else 1, about, self.tensors)
+        about = self.design | {"recipe": self.recipe}
+        write_tensors(path, "model", FORMAT_VERSION, about, self.tensors)
 
     @classmethod
     def load(
@@ -229,8 +274,8 @@ class Model:
         shapes: dict[str, tuple[int, ...]] = {}
         if not self.has_module:
             widths = [self.encoding.size]
-            while (bias := self.tensors.get(f"layers.{len(widths) - 1}.bias")) is not None:
-                widths.append(bias.size)
+            while f"layers.{len(widths) - 1}.bias" in self.tensors:
+                widths.append(self.tensors[f"layers.{len(widths) - 1}.bias"].size)
             if not 3 <= len(widths) <= MAX_HIDDEN_LAYERS + 2 or widths[-1] != OUTCOMES:
                 return (
                     f"a network has 1 to {MAX_HIDDEN_LAYERS} hidden layers and {OUTCOMES} outputs"
@@ -244,6 +289,7 @@ class Model:
             shapes["pruner.hidden.weight"] = (pruner.UNITS, RAW.size)
             shapes["pruner.hidden.bias"] = (pruner.UNITS,)
             shapes["pruner.output.weight"] = (1, pruner.UNITS)
+
         ours = {name: x for name, x in self.tensors.items() if not name.startswith("module.")}
         if shapes != {name: tensor.shape for name, tensor in ours.items()}:
             return "its layers do not fit together"
@@ -253,6 +299,16 @@ class Model:
             if tensor.dtype != np.float32 or not np.abs(tensor).max() < MAX_WEIGHT:
                 return f"{name} is not all float32 numbers below {MAX_WEIGHT:,}"
         return None
+
+
+def _encoding_described(about: dict[str, Any], path: Path) -> Encoding:
+    inputs = about.get("inputs")
+    size = about.get("input_size")
+    if inputs == OWN and isinstance(size, int) and 0 < size <= MAX_INPUTS:
+        return OwnEncoding(OWN, size)
+    if isinstance(inputs, str) and inputs in ENCODINGS:
+        return ENCODINGS[inputs]
+    raise InputError(f"{path} uses the inputs {quoted(inputs)}, which this Gammon lacks")
 
 
 def _arrived(*fields: Any) -> Model:

@@ -47,7 +47,9 @@ from bg.nn.quantise import LENGTH, NARROW, TINY, WIDE, Layer, Quantised, Shorts,
 Activation: TypeAlias = Literal["relu2", "relu", "sigmoid", "mixed"]
 ACTIVATIONS: tuple[Activation, ...] = ("relu2", "relu", "sigmoid", "mixed")
 SQUARED_LAYERS = 3
-RELU2, RELU, SIGMOID = range(3)  # as kernels know them: their places in ACTIVATIONS
+# Kernels know an activation by its place in ACTIVATIONS.
+RELU2 = ACTIVATIONS.index("relu2")
+SIGMOID = ACTIVATIONS.index("sigmoid")
 
 _GROUP = 4  # boards that go through together
 _BLOCK = 32  # boards encoded at a time, few enough to stay in the first-level cache
@@ -239,7 +241,9 @@ def _evaluate(
                 counts[0, index] = counts[_BLOCK, index]
             write_counts(boards[row : row + _BLOCK], extended, counts[1:])
         _write_changes(counts, row % _BLOCK + 1, net.boosts, group)
-        offset = start = 0
+
+        offset = 0  # of the layer's weights
+        start = 0  # of its units
         for layer in range(1, len(net.widths)):
             matrix = net.weights[offset:]
             rows = net.widths[layer - 1]
@@ -249,8 +253,9 @@ def _evaluate(
             _add_narrow(matrix, rows, net.wide_columns[layer], width, group, count, start)
             if layer < len(net.widths) - 1:
                 _activate(net, activations[layer - 1], group, start, width)
-                offset = offset + rows * width
-                start = start + width
+                offset += rows * width
+                start += width
+
         for board in range(min(_GROUP, len(boards) - row)):
             store(group.values, 0, _weighted_sums(net, group, board, start))
             possible = possible_mask(boards, row + board)

@@ -38,7 +38,7 @@ POSITIONS = (
     "wo84gDTMQVhiYg",
     "euUI4AG3NswIAA",
 )
-PARTS = ("features", "module")  # in this order, since wrong features spoil the module's answers too
+PARTS = ("features", "module")
 
 _ROUNDING = 1e-5  # of the largest answer: about a hundred times float32's
 _MARGIN = 10  # times the spread that was seen

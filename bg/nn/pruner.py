@@ -51,7 +51,9 @@ class PrunerNetwork:
         # No matrix product: it would wake BLAS threads, which then spin and take a core.
         rows = (hidden.weight.T[inputs] * values[:, :, None]).sum(axis=1)
         rows[-1] += hidden.bias
-        per_checker = np.abs(rows[:-1]) / np.maximum(np.arange(len(rows) - 1) % _STACKS, 1)[:, None]
+
+        heights = np.arange(len(rows) - 1) % _STACKS
+        per_checker = np.abs(rows[:-1]) / np.maximum(heights, 1)[:, None]
         largest_sum = np.abs(rows[-1]) + 2 * CHECKERS * per_checker.max(axis=0)
         steps = 32_000 / np.maximum(largest_sum, 1e-6)  # for each unit, so that none overflows
         self._table = aligned_zeros(rows.size, np.int16)
@@ -61,9 +63,9 @@ class PrunerNetwork:
     def shortlist(self, boards: Boards, rolls: Rolls, rules: Rules, keep: Filter) -> Plays:
         """Like `expand`, with only the most promising results of each turn, the best first.
 
-        A turn that is `beyond_pruning` keeps more: all, if the next roll may end the game.
+        No turn keeps fewer than `least_kept` says.
         """
-        least = _least_kept(boards)
+        least = least_kept(boards)
         whole = least == MAX_PLAYS
         spare = len(expand(boards[whole], rolls[whole], rules).after) if whole.any() else 0
         after = empty_boards(len(boards) * keep.plays + int(least.sum(where=~whole)) + spare)
@@ -85,20 +87,20 @@ class PrunerNetwork:
         return Plays(after[: offsets[-1]], offsets)
 
 
-def beyond_pruning(boards: Boards) -> NDArray[np.bool_]:
-    """Where the side on roll must choose, in the last rolls, whether to run from a backgammon.
-
-    One pip can be worth a point there, and such turns are too rare for the pruner to learn well.
-    """
-    return _least_kept(boards) > 0
+def beyond_pruning(boards: Boards) -> NDArray[np.bool_]:  # until the tests call least_kept
+    return least_kept(boards) > 0
 
 
 def never_pruned(boards: Boards) -> NDArray[np.bool_]:
-    """Where, of those, the next roll may end the game."""
-    return np.asarray(_least_kept(boards) == MAX_PLAYS)
+    """Where a backgammon is at stake, and the next roll may end the game."""
+    return np.asarray(least_kept(boards) == MAX_PLAYS)
 
 
-def _least_kept(boards: Boards) -> Indices:
+def least_kept(boards: Boards) -> Indices:
+    """The fewest plays to keep: 0, unless the side on roll may have to run from a backgammon.
+
+    One pip can be worth a point there, and such turns are too rare for the pruner to learn well.
+    """
     least = np.empty(len(boards), np.int64)
     _fill_least_kept(boards, least)
     return least
@@ -189,6 +191,7 @@ def _shortlist(
         last_mine, last_theirs = load_sides(boards, max(row - 1, 0))
         if row == 0 or bits(mine != last_mine) | bits(theirs != last_theirs):
             passed = _sums_after_pass(table, boards, row)
+
         count = write_plays(mine, theirs, rolls[row, 0], rolls[row, 1], forced_dice, plays, 0)
         scores[0] = 0  # a forced play needs no score
         for play in range(count if count > 1 else 0):
@@ -197,6 +200,7 @@ def _shortlist(
             scores[play] = total(fired * fired * load(output, 0, UNITS))
             if plays[play, WAITING, OFF] == CHECKERS:
                 scores[play] = 1e9  # never overlook a win
+
         end = offsets[row]
         floor = -np.inf
         for place in range(min(max(keep, least[row]), count)):

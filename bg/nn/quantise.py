@@ -52,20 +52,22 @@ def quantised(encoding: Encoding, layers: Sequence[Layer]) -> Quantised:
         matrix = _padded(whole.T)
         width = matrix.shape[1]
         wide = width - width % WIDE
-        for strip in np.hsplit(matrix, [*range(0, wide, WIDE), *range(wide, width, NARROW)][1:]):
+        strip_starts = [*range(0, wide, WIDE), *range(wide, width, NARROW)]
+        for strip in np.hsplit(matrix, strip_starts[1:]):
             strips.append(strip[:, blend_order(strip.shape[1]).argsort()])
         wide_columns.append(wide)
         steps.append(_padded(step))
         biases.append(_padded(layer.bias))
+
     weights = aligned_zeros(sum(strip.size for strip in strips), np.int16)
     np.concatenate(strips, axis=None, out=weights)
     return Quantised(
-        np.array([len(boosts), *map(len, biases)], np.int64),
-        np.array(wide_columns, np.int64),
-        boosts,
-        weights,
-        np.concatenate(steps, dtype=np.float32),
-        np.concatenate(biases, dtype=np.float32),
+        widths=np.array([len(boosts), *map(len, biases)], np.int64),
+        wide_columns=np.array(wide_columns, np.int64),
+        boosts=boosts,
+        weights=weights,
+        steps=np.concatenate(steps, dtype=np.float32),
+        biases=np.concatenate(biases, dtype=np.float32),
     )
 
 

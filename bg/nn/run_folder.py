@@ -18,7 +18,8 @@ class RunFolder:
     """The paths in a run folder, whether or not they exist."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self.folder = folder = user_path(folder)
+        folder = user_path(folder)
+        self.folder = folder
         self.model_path = folder / "model.safetensors"
         self.init_path = folder / "init.safetensors"
         self.config_path = folder / "config.toml"

@@ -1,9 +1,9 @@
 """The networks in torch: for learning, and for playing with a user's own module or features.
 
 Nothing imports this until it is needed, since `network.py` plays our own networks without torch.
+`Model.as_net` and `Model.from_net` go between a `Net` and the weights as they are stored.
 """
 
-import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, cast
@@ -11,6 +11,7 @@ from typing import Any, cast
 import numpy as np
 import torch
 import torch.nn.functional as F
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from bg.engine.board import Boards
@@ -19,16 +20,15 @@ from bg.evaluation.outcomes import (
     OUTCOMES,
     RULED_OUT,
     BoardEvaluator,
+    Floats,
     Outcomes,
     empty_outcomes,
     possible,
 )
 from bg.nn import pruner
 from bg.nn.encodings import RAW, Encoding
-from bg.nn.model import Model
 from bg.nn.network import Activation, activations_by_layer
 from bg.nn.own_code import failing_as
-from bg.nn.probes import Answers
 
 _ROWS_AT_ONCE = {"cpu": 256, "cuda": 8192}
 _NUDGE = 1e-5  # of a weight: far more than any CPU's float32 rounds it by
@@ -39,7 +39,8 @@ class _SquaredRelu(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, x: Tensor) -> Tensor:
-        fired = context.fired = x.relu()
+        fired = x.relu()
+        context.fired = fired
         return fired * fired
 
     @staticmethod
@@ -85,10 +86,12 @@ class Net(nn.Module):
         bearoff: bool = True,
     ) -> None:
         super().__init__()
-        self._blank = Model(encoding, activation, {}, bearoff=bearoff, module=module)
         self.encoding = encoding
         self.activation: Activation = activation
         self.hidden = [] if module else list(hidden)
+        self.make_module = module
+        self.bearoff = bearoff
+
         widths = [] if module else [encoding.size, *hidden, OUTCOMES]
         self.layers = nn.ModuleList(nn.Linear(*sizes) for sizes in pairwise(widths))
         self.module = _built(module, encoding.size) if module else None
@@ -108,7 +111,8 @@ class Net(nn.Module):
         else:
             with failing_as("your module"):
                 logits = self.module(counts * self.scales)
-            if (shape := tuple(getattr(logits, "shape", ()))) != possible.shape:
+            shape = tuple(getattr(logits, "shape", ()))
+            if shape != possible.shape:
                 raise InputError(
                     f"your module must give logits of shape {tuple(possible.shape)}, not {shape}"
                 )
@@ -128,7 +132,8 @@ class Net(nn.Module):
 
         layers = [layer for layer in self.module.modules() if isinstance(layer, nn.Linear)]
         hooks = [layer.register_forward_pre_hook(note) for layer in layers]
-        self.eval()(counts, counts.new_ones((len(counts), OUTCOMES), dtype=torch.bool))
+        self.eval()
+        self(counts, counts.new_ones((len(counts), OUTCOMES), dtype=torch.bool))
         self.train()
         for hook in hooks:
             hook.remove()
@@ -137,10 +142,12 @@ class Net(nn.Module):
     def _activations(self, counts: Tensor, dtype: torch.dtype) -> Iterator[Tensor]:
         first, *middle, _ = self.linears
         names = activations_by_layer(self.activation, len(self.hidden))
-        yield (x := _ACTIVATIONS[names[0]](_first_layer(first, counts, self.scales, dtype)))
+        x = _ACTIVATIONS[names[0]](_first_layer(first, counts, self.scales, dtype))
+        yield x
         for layer, name in zip(middle, names[1:], strict=True):
             x = F.linear(x, layer.weight.to(dtype), layer.bias.to(dtype))
-            yield (x := _ACTIVATIONS[name](x))
+            x = _ACTIVATIONS[name](x)
+            yield x
 
     @property
     def value_network(self) -> nn.Module:
@@ -150,61 +157,66 @@ class Net(nn.Module):
     def linears(self) -> list[nn.Linear]:
         return cast(list[nn.Linear], list(self.layers))
 
-    def export(self) -> Model:
-        """A copy of the weights, ready to play."""
-        tensors = {
-            name: value.numpy(force=True).copy() for name, value in self.state_dict().items()
-        }
-        return dataclasses.replace(self._blank, tensors=tensors, device=self.scales.device.type)
+    def tensors(self) -> dict[str, Floats]:
+        """A copy of the weights."""
+        return {name: value.numpy(force=True).copy() for name, value in self.state_dict().items()}
+
+    def export(self) -> Any:  # until the trainer calls Model.from_net
+        from bg.nn.model import Model
+
+        return Model.from_net(self)
 
     @torch.no_grad()
-    def adopt(self, model: Model) -> None:
+    def adopt(self, tensors: dict[str, Floats]) -> None:
         """Take over a model that is no wider, and go on giving its answers (Net2Net; Chen, 2016).
 
         Units beyond the model's keep their random inputs, and nothing listens to them yet.
         """
+        tensors = getattr(tensors, "tensors", tensors)  # until the trainer gives only these
         state = self.state_dict()
-        ours, stored = (
-            {name: tuple(x.shape) for name, x in tensors.items() if name.startswith("module.")}
-            for tensors in (state, model.tensors)
-        )
+        ours = _module_shapes(state)
+        stored = _module_shapes(tensors)
         if ours != stored:
             name = min(ours.items() ^ stored.items())[0]
             raise InputError(
                 f"your module does not fit the stored weights: {name} is"
                 f" {ours.get(name, 'absent')} in it and {stored.get(name, 'absent')} in them"
             )
-        for name in state.keys() & model.tensors.keys():
-            known = torch.tensor(model.tensors[name])
+
+        for name in state.keys() & tensors.keys():
+            known = torch.tensor(tensors[name])
             if known.shape != state[name].shape:
                 state[name][: len(known)] = 0
             state[name][tuple(slice(size) for size in known.shape)] = known
 
 
-class TorchNetwork(BoardEvaluator):
-    """A model that runs in torch."""
+def _module_shapes(tensors: dict[str, Any]) -> dict[str, tuple[int, ...]]:
+    return {name: tuple(x.shape) for name, x in tensors.items() if name.startswith("module.")}
 
-    def __init__(self, model: Model) -> None:
-        if model.device == "cuda" and not torch.cuda.is_available():
+
+class TorchNetwork(BoardEvaluator):
+    """A network that plays in torch."""
+
+    def __init__(self, net: Net, device: str) -> None:
+        if device == "cuda" and not torch.cuda.is_available():
             raise InputError("this torch finds no CUDA GPU")
-        with failing_as("your module", faults=()):
-            self._net = grown_net(model, [], seed=0).to(model.device).eval()
+        self._net = net.to(device).eval()
 
     @torch.no_grad()
     def estimate(self, boards: Boards) -> Outcomes:
         join_torch_threads()
-        net = self._net
+        device = self._net.scales.device
+        size = _ROWS_AT_ONCE[device.type]
+
+        def filled(rows: NDArray[Any]) -> Tensor:
+            # Rounding depends on a batch's size. With one size, a board always gets the same bits.
+            return torch.from_numpy(np.resize(rows, (size, rows.shape[1]))).to(device)
+
         outcomes = empty_outcomes(len(boards))
-        size = _ROWS_AT_ONCE[net.scales.device.type]
         for start in range(0, len(boards), size):
             piece = boards[start : start + size]
-            # Rounding depends on a batch's size. With one size, a board always gets the same bits.
-            counts, allowed = (
-                torch.from_numpy(np.resize(rows, (size, rows.shape[1]))).to(net.scales.device)
-                for rows in (net.encoding.counts(piece), possible(piece))
-            )
-            chances = net(counts, allowed).softmax(dim=1)
-            outcomes[start : start + size] = chances[: len(piece)].numpy(force=True)
+            logits = self._net(filled(self._net.encoding.counts(piece)), filled(possible(piece)))
+            outcomes[start : start + size] = logits.softmax(dim=1)[: len(piece)].numpy(force=True)
         if np.isnan(outcomes).any():
             raise InputError("your network answered NaN: if it is training, lower the rate")
         return outcomes
@@ -216,17 +228,6 @@ class TorchNetwork(BoardEvaluator):
         for weights in self._net.value_network.parameters():
             if weights.requires_grad:
                 weights.mul_(1 + _NUDGE * torch.randn(weights.shape, generator=generator))
-
-
-def module_answers(model: Model, boards: Boards) -> Answers:
-    """Always on the CPU, so that a GPU's coarser arithmetic takes no part.
-
-    A second try, with nudged weights, shows how much this network magnifies rounding.
-    """
-    network = TorchNetwork(dataclasses.replace(model, device="cpu"))
-    first = network.estimate(boards)
-    network.nudge()
-    return Answers.of(first, network.estimate(boards))
 
 
 def join_torch_threads() -> None:
@@ -253,20 +254,8 @@ def new_net(
     return net
 
 
-def grown_net(model: Model, hidden: Sequence[int], seed: int) -> Net:
-    """The model in torch, with each layer widened to `hidden` where that is wider."""
-    widths = list(map(max, model.hidden, hidden or model.hidden))
-    net = new_net(
-        model.encoding,
-        widths,
-        model.activation,
-        model.has_pruner,
-        seed,
-        model.module,
-        model.bearoff,
-    )
-    net.adopt(model)
-    return net
+def grown_net(model: Any, hidden: Sequence[int], seed: int) -> Net:  # until it calls Model.as_net
+    return cast(Net, model.as_net(hidden, seed))
 
 
 def _built(module: Callable[[int], Any], input_size: int) -> nn.Module:

@@ -6,7 +6,6 @@ from bg.engine.position import Position
 from bg.engine.rules import CASUAL, STANDARD
 from bg.errors import IllegalPlayError, PositionError
 from bg.evaluation.ranked_plays import rank_plays
-from bg.formats.diagram import diagram
 from tests.helpers import position
 
 START = Position.start()
@@ -98,24 +97,3 @@ def test_gammons_count_for_nothing_at_double_match_point():
 def test_bad_arguments_are_value_errors(bad):
     with pytest.raises(ValueError):
         hint(**{"position": START, "dice": (3, 1), "network": "net", **bad})
-
-
-def test_the_diagram():
-    board = position({25: 1, 13: 2, 6: 11}, {25: 2, 24: 1, 6: 5, 1: 6})
-    assert diagram(board, ("Ann", "Bob"), (6, 2)).splitlines() == [
-        "  13 14 15 16 17 18       19 20 21 22 23 24",
-        "+-------------------+---+-------------------+",
-        "|  X  .  .  .  .  . | X |  O  .  .  .  .  O |  O: Bob",
-        "|  X                |   |  O              O |  110 pips, 1 off",
-        "|                   |   |  O              O |",
-        "|                   |   |  O              O |",
-        "|                   |   |  O              6 |",
-        "|                   |BAR|                   |  X to play 6-2",
-        "|                   |   | 11                |",
-        "|                   |   |  X                |",
-        "|                   |   |  X                |",
-        "|                   | O |  X                |  X: Ann",
-        "|  .  .  .  .  .  . | O |  X  .  .  .  .  O |  117 pips, 1 off",
-        "+-------------------+---+-------------------+",
-        "  12 11 10  9  8  7        6  5  4  3  2  1",
-    ]

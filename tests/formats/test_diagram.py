@@ -56,3 +56,24 @@ def test_the_picture_puts_the_cube_at_its_owners_end():
     assert "no cube" in texts(Stake(length=5, limit=1))
     crawford = texts(Stake(length=5, score=(4, 1), crawford=True))
     assert {"Crawford", "51 pips, score 4 of 5, on roll", "64 pips, score 1 of 5"} <= set(crawford)
+
+
+def test_the_diagram():
+    board = position({25: 1, 13: 2, 6: 11}, {25: 2, 24: 1, 6: 5, 1: 6})
+    assert diagram(board, ("Ann", "Bob"), (6, 2)).splitlines() == [
+        "  13 14 15 16 17 18       19 20 21 22 23 24",
+        "+-------------------+---+-------------------+",
+        "|  X  .  .  .  .  . | X |  O  .  .  .  .  O |  O: Bob",
+        "|  X                |   |  O              O |  110 pips, 1 off",
+        "|                   |   |  O              O |",
+        "|                   |   |  O              O |",
+        "|                   |   |  O              6 |",
+        "|                   |BAR|                   |  X to play 6-2",
+        "|                   |   | 11                |",
+        "|                   |   |  X                |",
+        "|                   |   |  X                |",
+        "|                   | O |  X                |  X: Ann",
+        "|  .  .  .  .  .  . | O |  X  .  .  .  .  O |  117 pips, 1 off",
+        "+-------------------+---+-------------------+",
+        "  12 11 10  9  8  7        6  5  4  3  2  1",
+    ]

@@ -10,14 +10,23 @@ import pytest
 import safetensors.numpy
 
 import bg
-from bg.nn.model import Model, shipped_model_path
-from bg.nn.tensor_file import write_tensors
-from tests.helpers import frozen_model
+from bg.nn.limits import MAX_MODEL_BYTES
+from bg.nn.model import FORMAT_VERSION, Model
+from bg.nn.tensor_file import read_tensors, write_tensors
+from tests.fixtures import own_parts
+from tests.helpers import FROZEN_NET, ROOT, SHIPPED_NET, frozen_model
 
-VERSION_1 = Path(__file__).parents[1] / "fixtures" / "run-v1" / "model.safetensors"
+VERSION_1 = ROOT / "tests" / "fixtures" / "run-v1" / "model.safetensors"
+VERSION_2 = ROOT / "tests" / "fixtures" / "own-v3" / "model.safetensors"
+
+
+def contents(path):
+    about, tensors = read_tensors(path, "model", FORMAT_VERSION, MAX_MODEL_BYTES)
+    return about, {name: tensor.tobytes() for name, tensor in tensors.items()}
 
 
 def test_a_version_1_model_still_gives_its_answers():
+    assert contents(VERSION_1)[0]["version"] == 1
     model = Model.load(VERSION_1)
     outcomes = model.evaluator.evaluate(bg.Position.from_id("27Y5AADg8+ADQA").board[None])
     assert outcomes[0] == pytest.approx(
@@ -26,13 +35,23 @@ def test_a_version_1_model_still_gives_its_answers():
     assert model.recipe["config"]["network"]["hidden"] == [8]
 
 
-def test_saving_and_loading_changes_nothing(tmp_path):
-    frozen_model().save(tmp_path / "copy.safetensors")
-    assert (tmp_path / "copy.safetensors").read_bytes() == shipped_model_path().read_bytes()
+def test_a_version_2_model_still_gives_the_answers_that_were_stored_with_it():
+    assert contents(VERSION_2)[0]["version"] == 2
+    model = Model.load(VERSION_2, own_parts.module, own_parts.features)  # which checks them
+    assert list(model.probes.answers) == ["features", "module"]
+
+
+def test_saving_writes_the_present_version_and_changes_nothing_else(tmp_path):
+    frozen_model().save(tmp_path / "copy")
+    about, tensors = contents(FROZEN_NET)
+    assert contents(tmp_path / "copy") == (about | {"version": FORMAT_VERSION}, tensors)
+
+    Model.load(tmp_path / "copy").save(tmp_path / "again")
+    assert (tmp_path / "again").read_bytes() == (tmp_path / "copy").read_bytes()
 
 
 def test_the_shipped_file_is_under_5_mb():
-    assert shipped_model_path().stat().st_size < 5_000_000
+    assert SHIPPED_NET.stat().st_size < 5_000_000
 
 
 def test_playing_needs_no_torch():

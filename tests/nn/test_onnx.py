@@ -10,7 +10,7 @@ import bg
 from bg.engine.board import in_contact, turned
 from bg.nn.encodings import EXTENDED, RAW
 from bg.nn.model import Model
-from bg.nn.onnx_export import to_onnx
+from bg.nn.onnx.export import to_onnx
 from bg.nn.own_inputs import OwnEncoding
 from bg.nn.torch_net import new_net
 from bg.players.loading import load_object
@@ -92,7 +92,7 @@ def test_a_users_module(gammon, tmp_path, boards):
     (tmp_path / "mine.py").write_text(MINE, encoding="utf-8")
     module = f"{tmp_path / 'mine.py'}:Net"
     path = tmp_path / "a.safetensors"
-    new_net(RAW, [], "relu", False, 1, load_object(module)).export().save(path)
+    Model.from_net(new_net(RAW, [], "relu", False, 1, load_object(module))).save(path)
     assert "--module" in gammon("export", path, tmp_path / "a.onnx").err
 
     ended = gammon("export", path, tmp_path / "a.onnx", "--module", module)
@@ -105,7 +105,9 @@ def test_a_users_features_and_a_network_trained_without_the_table(boards):
     def features(boards):
         return boards[:, :, 1:9].reshape(-1, 16) / 4
 
-    model = new_net(OwnEncoding.of(features), [8] * 5, "mixed", False, 1, bearoff=False).export()
+    model = Model.from_net(
+        new_net(OwnEncoding.of(features), [8] * 5, "mixed", False, 1, bearoff=False)
+    )
     given = {"inputs": features(boards).astype(np.float32), "boards": boards[..., :26].copy()}
     [theirs] = onnxruntime.InferenceSession(to_onnx(model).SerializeToString()).run(None, given)
     assert np.abs(theirs - model.evaluator.evaluate(boards)).max() < 0.002

@@ -49,7 +49,7 @@ def with_pips(boards, scale=167):
 
 def stored(path, module=None, features=None):
     encoding = OwnEncoding.of(features) if features else RAW
-    new_net(encoding, [8], "relu", False, 1, module).export().probed().save(path)
+    Model.from_net(new_net(encoding, [8], "relu", False, 1, module)).probed().save(path)
     return path
 
 
@@ -146,7 +146,7 @@ def test_a_worker_checks_the_code_that_it_finds(tmp_path):
     "probes", [3, {"positions": ["junk"]}, {"positions": ["4HPwATDgc/ABMA"], "module": {}}]
 )
 def test_probes_that_cannot_be_read_are_damage(tmp_path, probes):
-    model = new_net(RAW, [8], "relu", False, 1).export()
+    model = Model.from_net(new_net(RAW, [8], "relu", False, 1))
     write_tensors(tmp_path / "m", "model", 2, model.design | {"probes": probes}, model.tensors)
     with pytest.raises(InputError, match="damaged: its probes"):
         Model.load(tmp_path / "m")

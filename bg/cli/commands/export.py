@@ -31,7 +31,7 @@ def export(
     from bg.players.names import load_model
 
     with needs_extra("onnx", "gammon export"):
-        from bg.nn.onnx_export import to_onnx
+        from bg.nn.onnx.export import to_onnx
 
     file = checked_output(file, ONNX)
     player = load_model(network, module, features)
@@ -40,6 +40,7 @@ def export(
     data = to_onnx(player.model, bearoff).SerializeToString()
     with writing(file) as target:
         target.write(data)
+
     size = player.model.encoding.size
     name = player.model.encoding.name
     inputs = f"your {size} features and the boards" if name == OWN else f"the {size} {name} inputs"

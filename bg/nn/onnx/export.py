@@ -17,7 +17,7 @@ from bg.evaluation.outcomes import OUTCOMES
 from bg.nn.encodings import POINTS, RAW
 from bg.nn.model import Model
 from bg.nn.network import activations_by_layer
-from bg.nn.onnx_graph import Graph, Value
+from bg.nn.onnx.graph import Graph, Value
 from bg.nn.own_inputs import OWN
 from bg.nn.quantise import dequantised
 
@@ -70,7 +70,7 @@ def to_onnx(model: Model, with_bearoff: bool = True) -> onnx.ModelProto:
 def _logits(model: Model, x: Value) -> Value:
     if model.has_module:
         with needs_torch("a network with its own module"), needs_extra("onnx", "gammon export"):
-            from bg.nn.onnx_module import module_graph
+            from bg.nn.onnx.module import module_graph
 
         return x.graph.include(module_graph(model, OPSET), x)
     # A compiled network plays with rounded weights, and in a rare position that shows by 0.004.
@@ -133,7 +133,9 @@ def _with_bearoff(outcomes: Value, boards: Value, rearmost: Value, contact: Valu
 
     # One side is bearing off and the other is still running.
     bearing_off = home * (_other_side(home) + contact <= 0)
-    single, gammon, backgammon = (outcomes.take([margin]) for margin in _MARGINS)
+    single = outcomes.take([0])
+    gammon = outcomes.take([1])
+    backgammon = outcomes.take([2])
     gammons = gammon + backgammon
 
     sixes = (boards * ((_SLOTS + 5) // 6)).sum()

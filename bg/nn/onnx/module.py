@@ -12,12 +12,11 @@ import torch
 from bg.errors import InputError
 from bg.nn.model import Model
 from bg.nn.own_code import failing_as
-from bg.nn.torch_net import grown_net
 
 
 def module_graph(model: Model, opset: int) -> onnx.GraphProto:
     """From the inputs, (n, size), to the logits, (n, 6). Its names all start with "module/"."""
-    module = grown_net(model, [], seed=0).module
+    module = model.as_net().module
     assert module is not None
     # torch reports on its own workings, at length, even when all goes well.
     with (

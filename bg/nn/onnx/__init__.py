@@ -1,0 +1,1 @@
+"""Exporting a model as ONNX, for use outside Gammon."""
