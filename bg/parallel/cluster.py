@@ -4,7 +4,6 @@ import contextlib
 import functools
 import inspect
 import io
-import math
 import pickle
 import sys
 import threading
@@ -16,7 +15,7 @@ from bg.errors import GammonError, InputError
 from bg.files import is_library
 from bg.parallel.connection import TASK_RUNTIME, cluster_cores, connected, gist, ray
 from bg.parallel.stopping import POLL_SECONDS, Stopped, check_stop
-from bg.parallel.workers import MAX_WORKERS, Job, Resident, Value, Workers
+from bg.parallel.workers import MAX_WORKERS, Job, Resident, Value, Workers, even_pieces
 
 RETRIES = 5  # for a job whose worker or node died
 
@@ -50,8 +49,7 @@ class RayWorkers(Workers):
 
     def pieces(self, work: range, least: int, most: int) -> Iterator[range]:
         """One for each worker, since every job carries its own copy of the network."""
-        size = min(max(math.ceil(len(work) / self.count), least), most)
-        return (work[first : first + size] for first in range(0, len(work), size))
+        return iter(even_pieces(work, self.count, least, most))
 
     def close(self, patience: float | None = None) -> None:
         """Drop all unfinished jobs, and leave Ray as it was found."""

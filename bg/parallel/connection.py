@@ -92,16 +92,21 @@ def _join(address: str) -> None:
     parts = re.fullmatch(r"\[?([\w.:-]+?)\]?:(\d{1,5})", address)
     if not parts or not 0 < int(parts[2]) < 2**16:
         raise InputError(f"a Ray address is HOST:PORT or auto, not {quoted(address)}")
+    host = parts[1]
+    port = int(parts[2])
+
     try:
-        socket.create_connection((parts[1], int(parts[2])), _CONNECT_SECONDS).close()
+        socket.create_connection((host, port), _CONNECT_SECONDS).close()
     except (OSError, UnicodeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot reach a Ray cluster at {address}: {cause}") from error
+
     services.find_gcs_addresses.cache_clear()
     heads = services.find_gcs_addresses()  # of the nodes on this machine
-    if not any(head.endswith(f":{int(parts[2])}") for head in heads):
+    if not any(head.endswith(f":{port}") for head in heads):
         advice = f"try {min(heads)}" if heads else f"run `ray start --address {address}` first"
         raise InputError(f"this machine is not a node of a Ray cluster at {address}: {advice}")
+
     with mock.patch.object(ray_constants, "NUM_REDIS_GET_RETRIES", 1):
         _init(address)
 
@@ -124,11 +129,13 @@ def _init(address: str, **options: Any) -> None:
 
 
 def cluster_cores() -> int:
-    if (cores := int(ray.cluster_resources().get("CPU", 0))) < 1:
+    cores = int(ray.cluster_resources().get("CPU", 0))
+    if cores < 1:
         raise InputError("the Ray cluster has no cores now: give --workers to wait for some")
     return cores
 
 
 def gist(error: Exception) -> str:
     """The first line of one of Ray's long messages."""
-    return (str(error).strip().splitlines() or [type(error).__name__])[0][:300]
+    lines = str(error).strip().splitlines()
+    return lines[0][:300] if lines else type(error).__name__

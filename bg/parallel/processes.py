@@ -1,43 +1,43 @@
 """Jobs in other processes, for work that holds the GIL.
 
-`multiprocessing` would run the caller's script again in each process, so a script would need a
-main guard. These processes start afresh, and get their jobs by cloudpickle over a pipe.
+loky runs them. Unlike `multiprocessing`, it does not run the caller's script again, so a script
+needs no main guard. It can only kill a job or wait for it, so what is added here is a way to
+interrupt one, which lets a run save its checkpoint.
 """
 
 import _thread
 import contextlib
 import os
 import pickle
-import queue
 import signal
-import subprocess
 import sys
 import threading
-import time
-import traceback
-from collections.abc import Callable, Iterable, Iterator
-from typing import IO, Any, NamedTuple, Self, TypeVar
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
 
 import cloudpickle
 
 from bg.errors import GammonError
-from bg.parallel.signals import uninterrupted
-from bg.parallel.stopping import POLL_SECONDS, check_stop
-from bg.parallel.workers import checked_workers
+from bg.parallel.signals import on_signals, stopping_on_signals, uninterrupted
+from bg.parallel.stopping import check_stop, stopping_on
+from bg.parallel.workers import Job, Value, Workers
 
-Value = TypeVar("Value")
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
 _GRACE_SECONDS = 30.0  # for an interrupted job to save its work
-_AHEAD = 4  # results for each process that may wait for an earlier, slower one
-_START = "import sys; sys.path[:] = sys.argv[1:]; from bg.parallel.processes import serve; serve()"
+_WORKER_ENVIRONMENT = {
+    "PYTHONFAULTHANDLER": "",  # a crash is reported in one line
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18",  # a large run after a small one is no leak
+}
+
+# A worker process's own.
+_told_to_stop = threading.Event()
+_idle = threading.Event()
 
 
-class _Outcome(NamedTuple):
-    value: Any = None
-    error: BaseException | None = None
-
-
-class ProcessWorkers:
-    """Up to `count` processes, which start when they are needed and never outlive the caller.
+class ProcessWorkers(Workers):
+    """`count` processes, which never outlive the caller.
 
     On closing, a job that is still running gets a KeyboardInterrupt. What a job prints goes to
     standard error.
@@ -47,149 +47,93 @@ class ProcessWorkers:
     [8, 9]
     """
 
+    _caller_helps = False  # a thread sees each job through
+    _jobs_ahead = 5  # these jobs differ much in length
+
     def __init__(self, count: int | None = None) -> None:
-        self.count = checked_workers(count)
-        self._children: list[_Child] = []
-        self._answers: queue.SimpleQueue[tuple[_Child, bytes]] = queue.SimpleQueue()
+        from multiprocessing import Pipe
 
-    def map(
-        self, function: Callable[..., Value], calls: Iterable[tuple[Any, ...]]
-    ) -> Iterator[Value]:
-        """Results in order. Only a few jobs are ahead at a time. A job's error is raised here."""
-        waiting = enumerate(calls)
-        due = 0
-        running: dict[_Child, int] = {}
-        done: dict[int, _Outcome] = {}
+        from loky import ProcessPoolExecutor
+
+        super().__init__(count)
+        self._most_threads = self.count
+
+        # Nothing is sent down these pipes. They close when we say so, or when this process dies.
+        stop, self._stop = Pipe(duplex=False)
+        gone, self._gone = Pipe(duplex=False)
+        # A process inherits ignored signals, so Ctrl-C cannot break one that is still starting.
+        with on_signals(signal.SIG_IGN), _safe_path():
+            self._pool = ProcessPoolExecutor(
+                self.count,
+                initializer=_set_up,
+                initargs=(sys.path, stop, gone),
+                env=_WORKER_ENVIRONMENT,
+            )
+            self._pool.submit(int)  # the first job starts all the processes
+
+    def submit(self, function: Callable[..., Value], *args: Any) -> Job[Value]:
+        # As bytes, so that a job whose imports fail is an error of that job and not of the pool.
+        return super().submit(self._see_through, cloudpickle.dumps((function, args)))
+
+    def close(self, patience: float | None = None) -> None:
+        """Interrupt the jobs, and wait for the processes to end: they may be saving their work."""
+        with uninterrupted():
+            super().close(patience=0)
+            self._stop.close()
+            self._pool.shutdown()
+            self._gone.close()
+
+    def _see_through(self, job: bytes) -> Any:
+        from loky import BrokenProcessPool
+
         try:
-            while True:
-                while len(running) < self.count and len(done) < _AHEAD * self.count:
-                    if (call := next(waiting, None)) is None:
-                        break
-                    job = cloudpickle.dumps((function, call[1]))
-                    child = next((c for c in self._children if c not in running), None)
-                    running[child := child or self._new_child()] = call[0]
-                    child.send(job)
-                if due in done:
-                    value, error = done.pop(due)
-                    if error:
-                        raise error
-                    due += 1
-                    yield value
-                elif running:
-                    child, answer = self._next_answer()
-                    done[running.pop(child)] = pickle.loads(answer)
-                else:
-                    return
-        finally:
-            if running:  # their answers must not reach a later call
-                self.close()
-
-    def close(self) -> None:
-        children = self._children
-        self._children = []
-        self._answers = queue.SimpleQueue()
-        with uninterrupted():  # they may be saving their work
-            for child in children:
-                child.hang_up()
-            for child in children:
-                child.process.wait()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def _new_child(self) -> "_Child":
-        self._children.append(_Child(self._answers))
-        return self._children[-1]
-
-    def _next_answer(self) -> tuple["_Child", bytes]:
-        while True:
-            check_stop()
-            with contextlib.suppress(queue.Empty):
-                child, answer = self._answers.get(timeout=POLL_SECONDS)
-                if not answer:
-                    status = child.process.wait()
-                    raise GammonError(f"a worker process died ({status}): try fewer --workers")
-                return child, answer
+            return self._pool.submit(_run, job).result()
+        except BrokenProcessPool as error:
+            raise GammonError("a worker process died: try fewer --workers") from error
+        except SystemExit as error:
+            raise GammonError(f"a job called exit({error.code!r}) in a worker process") from error
 
 
-class _Child:
-    def __init__(self, answers: "queue.SimpleQueue[tuple[_Child, bytes]]") -> None:
-        # In a session of its own, so that Ctrl-C reaches it only once, through the caller.
-        self.process = subprocess.Popen(
-            [sys.executable, "-c", _START, *map(str, sys.path)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,
-        )
-        assert self.process.stdin and self.process.stdout
-        self._jobs = self.process.stdin
-        self._replies = self.process.stdout
-        self._answers = answers
-        threading.Thread(target=self._listen, daemon=True).start()
-
-    def send(self, job: bytes) -> None:
-        with contextlib.suppress(OSError):  # the listener reports a process that has died
-            _write(self._jobs, job)
-
-    def hang_up(self) -> None:
-        with contextlib.suppress(OSError):
-            self._jobs.close()
-
-    def _listen(self) -> None:
-        with self._replies:
-            while answer := _read(self._replies):
-                self._answers.put((self, answer))
-        self._answers.put((self, b""))
-
-
-def serve() -> None:
-    """A worker process's whole life: run jobs until the caller hangs up or dies."""
-    pipe = os.fdopen(os.dup(0), "rb")
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell ignores it
-    jobs: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-
-    def listen() -> None:
-        while job := _read(pipe):
-            jobs.put(job)
-        _thread.interrupt_main()
-        jobs.put(b"")
-        time.sleep(_GRACE_SECONDS)
-        os._exit(1)
-
+@contextlib.contextmanager
+def _safe_path() -> Iterator[None]:
+    """loky's processes would otherwise take a random.py in the working folder for Python's own."""
+    before = os.environ.get("PYTHONSAFEPATH", "")
+    os.environ["PYTHONSAFEPATH"] = "1"
     try:
-        threading.Thread(target=listen, daemon=True).start()
-        while job := jobs.get():
-            _write(answers, _run(job))
+        yield
     finally:
-        try:
-            sys.stdout.flush()
-        finally:
-            os._exit(0)  # an ordinary exit would wait for the listener's pipe
+        os.environ["PYTHONSAFEPATH"] = before  # empty means off
 
 
-def _run(job: bytes) -> bytes:
+def _set_up(path: list[str], stop: "Connection", gone: "Connection") -> None:
+    """The first thing that a worker process does."""
+    sys.path[:] = path  # loky would pin "" to the folder that the caller began in
+    del os.environ["PYTHONSAFEPATH"]  # not for the programs that a job starts
+    os.dup2(2, 1)
+    for number in (signal.SIGINT, signal.SIGTERM):  # only a job can be interrupted
+        signal.signal(number, lambda *_: None)
+    _idle.set()
+    threading.Thread(target=_watch_caller, args=(stop, gone), daemon=True).start()
+
+
+def _watch_caller(stop: "Connection", gone: "Connection") -> None:
+    from multiprocessing.connection import wait
+
+    wait([stop])
+    _told_to_stop.set()
+    _thread.interrupt_main()
+    if _idle.wait(_GRACE_SECONDS):
+        wait([gone])  # a caller that lives ends this process first, through loky
+    os._exit(1)
+
+
+def _run(job: bytes) -> Any:
+    _idle.clear()
     try:
-        function, args = pickle.loads(job)
-        return bytes(cloudpickle.dumps(_Outcome(function(*args))))
-    except Exception as error:
-        if not isinstance(error, GammonError):
-            error.add_note(f"In a worker process:\n{traceback.format_exc()}")
-        return bytes(cloudpickle.dumps(_Outcome(error=error)))
-
-
-def _write(pipe: IO[bytes], message: bytes) -> None:
-    pipe.write(len(message).to_bytes(8, "little") + message)
-    pipe.flush()
-
-
-def _read(pipe: IO[bytes]) -> bytes:
-    """The next message, or nothing once the other end has gone."""
-    size = int.from_bytes(pipe.read(8), "little")
-    message = pipe.read(size)
-    return message if len(message) == size else b""
+        with stopping_on_signals(), stopping_on(_told_to_stop):
+            check_stop()
+            function, args = pickle.loads(job)
+            return function(*args)
+    finally:
+        sys.stdout.flush()
+        _idle.set()

@@ -66,12 +66,13 @@ def uninterrupted(notice: str = "") -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def on_signals(handler: Callable[[int, object], object]) -> Iterator[None]:
+def on_signals(handler: Callable[[int, object], object] | signal.Handlers) -> Iterator[None]:
     """Either signal calls `handler` in here."""
     with contextlib.ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
             for number in (signal.SIGINT, signal.SIGTERM):
-                if (before := signal.getsignal(number)) is not None:  # else C code has it
+                before = signal.getsignal(number)
+                if before is not None:  # else C code has it
                     stack.callback(signal.signal, number, before)
                     signal.signal(number, handler)
         yield

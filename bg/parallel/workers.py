@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import math
 import numbers
 import os
 import threading
@@ -21,14 +22,16 @@ from bg.parallel.stopping import (
     stopping_on,
 )
 
-Result = TypeVar("Result", covariant=True)
+Answer = TypeVar("Answer", covariant=True)
 Value = TypeVar("Value")
 MAX_WORKERS = 1024
 _PATIENCE_SECONDS = 1.0  # after Ctrl-C, for a job that is stuck in one long call
 
 
 def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def checked_count(value: object, name: str, most: int, least: int = 1) -> int:
@@ -45,12 +48,22 @@ def checked_workers(workers: int | None) -> int:
     return available_cores() if workers is None else checked_count(workers, "workers", MAX_WORKERS)
 
 
+def even_pieces(work: range, count: int, least: int, most: int) -> list[range]:
+    """Cut work into `count` pieces of one size, if that size is from `least` to `most`.
+
+    >>> even_pieces(range(10), 3, least=1, most=100)
+    [range(0, 4), range(4, 8), range(8, 10)]
+    """
+    size = min(max(math.ceil(len(work) / count), least), most)
+    return [work[first : first + size] for first in range(0, len(work), size)]
+
+
 class Resident:
     """Marks an argument that is slow to set up. Another process keeps it from job to job."""
 
 
-class Job(Protocol[Result]):
-    def result(self) -> Result:
+class Job(Protocol[Answer]):
+    def result(self) -> Answer:
         """Wait for the job, and return or raise what it did."""
 
     def cancel(self) -> None:
@@ -70,6 +83,7 @@ class Workers:
 
     remote_cpu_seconds = 0.0  # that jobs have taken in other processes
     _caller_helps = True
+    _jobs_ahead = 2  # for each worker, when `map` is given an iterator
 
     def __init__(self, count: int | None = None) -> None:
         self.count = checked_workers(count)
@@ -92,7 +106,7 @@ class Workers:
         self, function: Callable[..., Value], calls: Iterable[tuple[Any, ...]]
     ) -> Iterator[Value]:
         """Results in order. Of an iterator only a few jobs are ahead, so it may be endless."""
-        most_ahead = len(calls) if isinstance(calls, Sized) else 2 * self.count
+        most_ahead = len(calls) if isinstance(calls, Sized) else self._jobs_ahead * self.count
         ahead: collections.deque[Job[Value]] = collections.deque()
         try:
             for args in calls:
@@ -190,24 +204,27 @@ class _ThreadJob(Generic[Value]):
                 raise
 
     def result(self) -> Value:
-        workers = self._workers
-        future = self._future
-        if self.is_private and not future.done():
+        if self.is_private and not self._future.done():
             self.run()
-        elif workers._caller_helps:
-            workers._run_one(self._withdrawn)
-            # If another thread has it, fill the time with the jobs that come after it.
-            while not future.done() and workers._run_one(workers._queue.popleft):
-                pass
-        while not future.done() and not wait([future], POLL_SECONDS).done:
+        elif self._workers._caller_helps:
+            self._help()
+
+        while not self._future.done() and not wait([self._future], POLL_SECONDS).done:
             if is_stopped((*stop_events(), *self._events)):
                 raise Stopped
-        return future.result()
+        return self._future.result()
 
     def cancel(self) -> None:
         self._cancelled.set()
         with contextlib.suppress(ValueError):
             self._withdrawn()
+
+    def _help(self) -> None:
+        """Run this job. If another thread has it, fill the time with the jobs that come after."""
+        self._workers._run_one(self._withdrawn)
+        while not self._future.done():
+            if not self._workers._run_one(self._workers._queue.popleft):
+                return
 
     def _withdrawn(self) -> Self:
         self._workers._queue.remove(self)
