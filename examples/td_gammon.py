@@ -6,9 +6,15 @@ updated by semi-gradient TD(lambda) with eligibility traces:
     z <- lambda * z + gradient of v(S)
     w <- w + alpha * (R + v(S') - v(S)) * z
 
+R + v(S') is the TD target: a better estimate of S than v(S), since it has seen one more move. The
+bracket is the TD error, and the trace z passes it back to the game's earlier positions.
+
 There is no discount. The reward is 1 when White wins and else 0, so gammons count for nothing.
 
     python examples/td_gammon.py [GAMES]
+
+Gammon's trainer learns the same thing in batches. Read on in docs/equations.md, then
+train/targets.py for its targets and train/loop.py for its loop.
 """
 
 import sys
@@ -45,7 +51,8 @@ class TDGammon(bg.Evaluator):
 
     def forward(self, x):
         """The hidden units, the output's weights, and v: the chance that White wins."""
-        first, hidden_bias, second, bias = np.split(self.w, np.cumsum([INPUTS, 1, 1]) * HIDDEN)
+        ends = np.cumsum([INPUTS * HIDDEN, HIDDEN, HIDDEN])  # of the first three parts of w
+        first, hidden_bias, second, bias = np.split(self.w, ends)
         hidden = sigmoid(x @ first.reshape(INPUTS, HIDDEN) + hidden_bias)
         return hidden, second, sigmoid(hidden @ second + bias[0])
 
@@ -74,8 +81,12 @@ def self_play(net, game):
         afterstates = encode(turn.afterstates, 1 - mover)
         values = net.value(afterstates)
         play = values.argmax() if mover == WHITE else values.argmin()
-        turn, _, (over,) = game.step([play])
-        yield state, float(over and mover == WHITE), None if over else afterstates[play]
+
+        turn, _, ended = game.step([play])
+        over = ended[0]
+        reward = 1.0 if over and mover == WHITE else 0.0
+        next_state = None if over else afterstates[play]
+        yield state, reward, next_state
 
 
 def td_updates(net, moves, lambda_=LAMBDA):
@@ -83,14 +94,15 @@ def td_updates(net, moves, lambda_=LAMBDA):
     trace = np.zeros_like(net.w)
     for state, reward, next_state in moves:
         next_value = 0 if next_state is None else net.value(next_state)
-        td_error = reward + next_value - net.value(state)
+        target = reward + next_value
+        td_error = target - net.value(state)
         trace = lambda_ * trace + net.gradient(state)
         yield ALPHA * td_error * trace
 
 
 def train(games, seed=0):
     net = TDGammon(seed)
-    game = bg.rl.BatchEnv(1, seed=seed)
+    game = bg.rl.BatchEnv(1, seed=seed)  # a batch of one game, so its arrays have one row
     for _ in range(games):
         for update in td_updates(net, self_play(net, game)):
             net.w += update  # online: the next move is chosen with the new weights

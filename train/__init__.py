@@ -2,7 +2,7 @@
 
 from bg.train.api import resume, train
 from bg.train.run.folder import Run
-from bg.train.sweep.grid import sweep
+from bg.train.sweep.api import sweep
 from bg.train.sweep.result import SweepResult
 
 __all__ = ["Run", "SweepResult", "resume", "sweep", "train"]

@@ -4,7 +4,6 @@ Its jobs are pure, so they give the same bits on any thread, or on any node of a
 """
 
 import dataclasses
-import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
@@ -14,7 +13,7 @@ from bg.engine.board import Boards
 from bg.engine.rules import Rules
 from bg.nn.model import Model
 from bg.nn.network import Network
-from bg.parallel.workers import Resident, Workers
+from bg.parallel.workers import Resident, Workers, even_pieces
 from bg.train.run.config import Stage
 from bg.train.selfplay import Trajectories, self_play
 from bg.train.targets import Examples, examples_from
@@ -38,7 +37,7 @@ class Actor(Resident):
 
     def __post_init__(self) -> None:
         self.model.search(self.rules)  # packs the weights now, and not in several jobs at once
-        if not isinstance(self.model.network, Network):
+        if self._plays_through_torch:
             import torch
 
             torch.set_num_threads(self.torch_threads)
@@ -54,8 +53,12 @@ class Actor(Resident):
         """The share of the workers that play the next games, while the rest learn."""
         if self.stage.kind == "exact":
             return 0.25
-        is_quick = self.model.has_pruner and isinstance(self.model.network, Network)
+        is_quick = self.model.has_pruner and not self._plays_through_torch
         return 0.5 if is_quick else 1
+
+    @property
+    def _plays_through_torch(self) -> bool:
+        return not isinstance(self.model.network, Network)
 
     def play(self, numbers: range, surprises: Boards | None) -> Trajectories:
         return self_play(self.model, self.stage, self.rules, self.seed, numbers, surprises)
@@ -75,12 +78,10 @@ class Games:
         self.surprises = surprises
         self._kind = actor.stage.kind
         self._workers = workers
+
         players = max(int(workers.count * actor.share_of_playing), 1)
-        size = min(max(math.ceil(len(numbers) / players), _FEWEST_PLAYED), _MOST_GAMES)
-        self._jobs = [
-            workers.submit(actor.play, numbers[first : first + size], surprises)
-            for first in range(0, len(numbers), size)
-        ]
+        pieces = even_pieces(numbers, players, _FEWEST_PLAYED, _MOST_GAMES)
+        self._jobs = [workers.submit(actor.play, piece, surprises) for piece in pieces]
         if players == workers.count:  # none is left to learn, so all play and then all learn
             for job in self._jobs:
                 job.result()
@@ -100,5 +101,9 @@ class Games:
 
 
 def joined(parts: Iterable[Table]) -> Table:
+    """One table with the rows of them all."""
     first, *rest = parts
-    return type(first)(*map(np.concatenate, zip(first, *rest, strict=True))) if rest else first
+    if not rest:
+        return first
+    columns = zip(first, *rest, strict=True)
+    return type(first)(*map(np.concatenate, columns))

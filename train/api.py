@@ -5,24 +5,22 @@ import logging
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bg.errors import InputError, NewerFormatError, needs_torch, plural
+from bg.errors import needs_torch
 from bg.files import shell_word
 from bg.nn.own_code import failing_as
 from bg.parallel.workers import checked_workers
 from bg.train.run.config import Config, check_length
-from bg.train.run.config_file import load_config
+from bg.train.run.config_file import config_name, load_config
 from bg.train.run.folder import Run, RunWriter
-from bg.train.run.ineffective import as_trained, fitted_to, ineffective_settings
+from bg.train.run.ineffective import fitted_to, ineffective_settings
 from bg.train.run.plugins import Part, Plugins, load_parts
 from bg.train.run.provenance import Provenance, RunSetup
 
 if TYPE_CHECKING:
-    from bg.train.run.checkpoint import Checkpoint, Progress
+    from bg.train.run.checkpoint import Checkpoint
 
-_ROUNDING = 1e-6  # minutes
 _log = logging.getLogger("bg")
 
 
@@ -60,26 +58,31 @@ def train(
         module, features, optimiser, targets: Your own parts, as objects or as `FILE.py:Name`.
 
     Example:
-        >>> run = train("quick", "runs/a", games=2000, settings={"lambda": 0.8})
-        >>> bg.play_match(run, "easy").points_per_game
+        >>> run = train("classic", "runs/a", games=16, settings={"lambda": 0.8, "monitor.games": 0})
+        >>> bg.play_match(run, "easy", games=2).games
+        2
     """
-    plugins = load_parts(module=module, features=features, optimiser=optimiser, targets=targets)
-    launch = _Launch(workers, device, ray, progress, plugins)
+    parts = load_parts(module=module, features=features, optimiser=optimiser, targets=targets)
+    settings = dict(settings or {})
+    if seed is not None:
+        settings["seed"] = seed
     source = config
-    settings = {**(settings or {}), **({} if seed is None else {"seed": seed})}
     config = load_config(source, settings).scaled(games, minutes)
-    warnings = ineffective_settings(source, settings, config, plugins)
+    warnings = ineffective_settings(source, settings, config, parts)
+
     model = None
     if init is not None:
         from bg.players.names import load_model
 
-        model = load_model(init, launch.code.module, launch.code.features).model
-        if "module" not in plugins:
+        plugins = Plugins.of(parts)
+        model = load_model(init, plugins.module, plugins.features).model
+        if not plugins.module:
             config, more = fitted_to(config, model, settings)
             warnings += more
-    name = "run" if isinstance(source, Config) else Path(source).stem
-    run = RunWriter.unused(name) if out is None else RunWriter(out)
-    with run.created(config, model), _saying_how_to_resume(run, plugins):
+
+    run = RunWriter.unused(config_name(source)) if out is None else RunWriter(out)
+    with run.created(config, model), _saying_how_to_resume(run, parts):
+        launch = _Launch(workers, device, ray, progress, parts)
         launch.start(run, config, None, Provenance(), warnings)
     return Run(run)
 
@@ -107,34 +110,34 @@ def resume(
     The rest are as for `train`. A run that began with parts of your own needs them again.
 
     Example:
-        >>> resume("runs/a", games=3000).metrics()[-1]["games"]
-        3000
+        >>> run = train("classic", "runs/b", games=16, settings={"monitor.games": 0})
+        >>> resume(run, games=32).metrics()[-1]["games"]
+        32
     """
     check_length(games, minutes)
-    plugins = load_parts(module=module, features=features, optimiser=optimiser, targets=targets)
-    launch = _Launch(workers, device, ray, progress, plugins)
+    parts = load_parts(module=module, features=features, optimiser=optimiser, targets=targets)
     run = RunWriter(folder)
     config = run.config
-    with run.reopened(), _saying_how_to_resume(run, plugins):
-        from bg.train.run.checkpoint import Checkpoint, Progress
+    with run.reopened(), _saying_how_to_resume(run, parts):
+        from bg.train.run import resuming
+        from bg.train.run.checkpoint import Progress
 
         provenance = Provenance.read(run)
-        provenance.check_plugins(plugins)
-        checkpoint = Checkpoint.latest(run.folder)
-        if not checkpoint and run.model_path.exists():
-            raise InputError(
-                f"{run.folder} has lost its checkpoints: start a new run from it with --init"
-            )
-        done = checkpoint.progress if checkpoint else Progress()
+        provenance.check_plugins(parts)
+        checkpoint = resuming.last_checkpoint(run)
+
+        done = Progress()
         warnings: list[str] = []
-        if checkpoint and (trained := _last_trained(run, provenance)):
-            config, warnings = as_trained(
-                config, trained, done.stage, done.stage_games > 0, plugins
-            )
-        config = _lengthened(config, done, games, minutes)
+        if checkpoint:
+            done = checkpoint.progress
+            config, warnings = resuming.without_late_edits(run, provenance, done, parts)
+        config = resuming.lengthened(config, done, games, minutes)
+
         if checkpoint and done.stage >= len(config.stages):
-            launch.tidy_finished(run, config, checkpoint, warnings)
+            _warn_of(warnings)
+            resuming.tidy_finished(run, config, checkpoint)
         else:
+            launch = _Launch(workers, device, ray, progress, parts)
             launch.start(run, config, checkpoint, provenance, warnings)
     return Run(run)
 
@@ -149,10 +152,6 @@ class _Launch:
     progress: bool
     parts: dict[str, Part]
 
-    @property
-    def code(self) -> Plugins:
-        return Plugins(**{name: part.code for name, part in self.parts.items()})
-
     def start(
         self,
         run: RunWriter,
@@ -163,28 +162,33 @@ class _Launch:
     ) -> None:
         """Check all that can be checked, record the setup, and train to the end of the config."""
         workers = None if self.workers is None else checked_workers(self.workers)
-        plugins = self.code
+        plugins = Plugins.of(self.parts)
         with needs_torch("training"):
             from bg.train.learners.hardware import choose_hardware
-            from bg.train.run import session
+            from bg.train.session import run_training
         from bg.train.run.matches import check_opponents
 
         check_opponents(config)
-        if checkpoint:  # the wrong code is refused before any warning of it
+        games = 0
+        before = None
+        if checkpoint:
+            # The wrong code is refused before any warning of it.
             checkpoint.model.with_code(plugins.module, plugins.features, "this run")
-        before = provenance.setups[-1] if checkpoint and provenance.setups else None
+            games = checkpoint.progress.games
+            before = provenance.setups[-1] if provenance.setups else None
         hardware = choose_hardware(self.device, config, plugins, before)
-        games = checkpoint.progress.games if checkpoint else 0
         setup = RunSetup.here(games, hardware.device.type, hardware.precision, self.parts)
-        for warning in warnings:
-            _log.warning("%s", warning)
-        if before and (changes := setup.changes_from(before)):
+
+        _warn_of(warnings)
+        changes = setup.changes_from(before) if before else []
+        if changes:
             _log.warning("The weights may differ from an unbroken run's: %s.", ", ".join(changes))
+
         names = {name: part.name for name, part in self.parts.items()}
         record = provenance.continued(setup, names, config.as_table())
         # A module is also called through torch, as by a hook or its own backward pass.
         with run.amended(config, record.as_bytes()), failing_as("your code", faults=()):
-            session.run_training(
+            run_training(
                 run,
                 checkpoint,
                 workers=workers,
@@ -194,81 +198,18 @@ class _Launch:
                 plugins=plugins,
             )
 
-    def tidy_finished(
-        self, run: RunWriter, config: Config, checkpoint: "Checkpoint", warnings: list[str]
-    ) -> None:
-        """There is nothing to train, but the model or the config may have been changed since."""
-        for warning in warnings:
-            _log.warning("%s", warning)
-        if config != run.config:
-            run.write_config(config)
-        if _recipe(run) is None:
-            from bg.train.run.recorder import write_model
 
-            write_model(run, config, checkpoint)
-            _log.warning("%s was damaged or gone: rebuilt it from the checkpoint.", run.model_path)
-        _log.info(
-            "%s is finished, after %s in %.1f minutes. A larger --games or --minutes extends it.",
-            run.folder,
-            plural(checkpoint.progress.games, "game"),
-            checkpoint.progress.seconds / 60,
-        )
-
-
-def _recipe(run: Run) -> dict[str, Any] | None:
-    """What the run's model says of its training, or None if the file is not whole."""
-    from bg.nn.limits import MAX_MODEL_BYTES
-    from bg.nn.model import FORMAT_VERSION
-    from bg.nn.tensor_file import read_tensors
-
-    try:
-        about, _ = read_tensors(run.model_path, "model", FORMAT_VERSION, MAX_MODEL_BYTES)
-    except NewerFormatError:
-        raise
-    except InputError:
-        return None
-    return recipe if isinstance(recipe := about.get("recipe"), dict) else {}
-
-
-def _last_trained(run: Run, provenance: Provenance) -> Config | None:
-    """The config before any edits. A run that has no provenance has it in its model."""
-    table = provenance.config or (_recipe(run) or {}).get("config")
-    with contextlib.suppress(ValueError):
-        return Config.model_validate(table)
-    return None
-
-
-def _lengthened(
-    config: Config, done: "Progress", games: int | None, minutes: float | None
-) -> Config:
-    """With one more stage if the run would fall short of this total, and else as it is."""
-    left = config.stages[done.stage :]
-    if games is not None:
-        if any(stage.minutes is not None for stage in left):
-            raise InputError("this run is timed: let it finish before extending it by --games")
-        planned = done.games - done.stage_games + sum(stage.games for stage in left)
-        if games > planned:
-            return config.extended(int(games - planned), None, done.seconds / 60)
-        if games < planned and left:
-            raise InputError(f"--games cannot shorten a run, and this one has {planned:,} games")
-    if minutes is not None:
-        if any(stage.minutes is None for stage in left):
-            raise InputError(
-                "this run counts games: let it finish before extending it by --minutes"
-            )
-        spent = (done.seconds - done.stage_seconds) / 60
-        more = minutes - spent - sum(stage.minutes or 0 for stage in left)
-        if more > _ROUNDING:
-            return config.extended(None, float(more), done.seconds / 60)
-    return config
+def _warn_of(warnings: list[str]) -> None:
+    for warning in warnings:
+        _log.warning("%s", warning)
 
 
 @contextlib.contextmanager
-def _saying_how_to_resume(run: Run, plugins: Mapping[str, Any]) -> Iterator[None]:
+def _saying_how_to_resume(run: Run, parts: Mapping[str, Part]) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        again = f" (and your {', '.join(plugins)} again)" if plugins else ""
+        again = f" (and your {', '.join(parts)} again)" if parts else ""
         _log.warning(
             "Stopped. Continue with: gammon train --resume %s%s", shell_word(run.folder), again
         )

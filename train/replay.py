@@ -1,5 +1,6 @@
 """Experience replay (Lin, 1992): the latest examples, to be learned from more than once."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -46,13 +47,15 @@ class ReplayBuffer:
         per_position = self._stage.reuse / self._stage.batch
         before = self.seen
         self.seen += len(fresh.boards)
+        if not len(self):
+            return []
         steps = max(int(self.seen * per_position) - int(before * per_position), 1)
-        return [self._sample(rng) for _ in range(steps if len(self) else 0)]
+        return [self._sample(rng) for _ in range(steps)]
 
     def _sample(self, rng: np.random.Generator) -> Indices:
         """Rows of `examples`, each as likely as any other, in runs of neighbours."""
         count = self._stage.batch
-        firsts = rng.integers(len(self), size=-(-count // self._run))
+        firsts = rng.integers(len(self), size=math.ceil(count / self._run))
         return (firsts[:, None] + np.arange(self._run)).ravel()[:count] % len(self)
 
     def _append(self, examples: Examples) -> None:

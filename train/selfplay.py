@@ -4,7 +4,7 @@ Every random choice comes from the game's own stream, and results are in order o
 a round can be shared out in any way and still give the same games.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,11 +48,12 @@ class Trajectories(NamedTuple):
     @property
     def continues(self) -> NDArray[np.bool_]:
         """Where the next row is the afterstate of this turn's best play."""
-        return np.asarray(np.append(self.games[1:] == self.games[:-1], False) & self.was_best)
+        same_game = np.append(self.games[1:] == self.games[:-1], False)
+        return np.asarray(same_game & self.was_best)
 
     def of_games(self, numbers: range) -> "Trajectories":
-        rows = slice(*np.searchsorted(self.games, [numbers.start, numbers.stop]))
-        return Trajectories._make(column[rows] for column in self)
+        first, end = np.searchsorted(self.games, [numbers.start, numbers.stop])
+        return Trajectories._make(column[first:end] for column in self)
 
 
 def self_play(
@@ -65,24 +66,34 @@ def self_play(
 ) -> Trajectories:
     """Play the games with these numbers, in lock step. Revisits start from one of `surprises`."""
     search = model.search(rules, first_pass=Filter(stage.plays, stage.within))
-    going = np.array(numbers)
+    going = np.array(numbers)  # the games that have not ended
     keys = game_keys(seed, FIRST_GAME + going)
     games = GameBatch.start(keys, rules, opener=0, boards=_starts(keys, stage, surprises))
+
     skips_opening = uniform(keys, _OPENING) >= stage.openings
     skips_opening &= (games.boards == START).all(axis=(1, 2))
     plays_race = uniform(keys, _RACE_ON) < stage.races
     others = np.repeat(games.boards[:, None], stage.runners_up, axis=1)
     close: NDArray[np.bool_] = np.zeros((len(keys), stage.runners_up), np.bool_)
 
-    turns: list[tuple[NDArray[Any], ...]] = []
+    turns: list[Trajectories] = []  # each holds one turn of all the games that reached it
     while games.size and len(turns) <= MAX_TURNS:
         check_stop()
         ranking = search.rank(games.boards, games.rolls)
-        keys = games.player_keys
+        turn_keys = games.player_keys
         best = ranking.best()
-        chosen = _explored(ranking, best, keys, stage.explore)
-        after = ranking.plays.after.take(best, axis=0)
-        turns.append((going, games.boards, games.rolls, keys, after, chosen == best, others, close))
+        chosen = _explored(ranking, best, turn_keys, stage.explore)
+        turn = Trajectories(
+            games=going,
+            boards=games.boards,
+            rolls=games.rolls,
+            keys=turn_keys,
+            best=ranking.plays.after.take(best, axis=0),
+            was_best=chosen == best,
+            others=others,
+            close=close,
+        )
+        turns.append(turn)
         if stage.runners_up:
             others, close = _runners_up(ranking, best, chosen, stage.runners_up)
 
@@ -97,12 +108,21 @@ def self_play(
             others = others[wanted]
             close = close[wanted]
 
-    columns = [np.concatenate(column) for column in zip(*turns, strict=True)]
-    skipped = skips_opening[columns[0] - numbers.start]
-    skipped[sum(len(turn[0]) for turn in turns[:OPENING_TURNS]) :] = False
-    order = np.argsort(columns[0], kind="stable")
+    return _game_by_game(turns, skips_opening, numbers.start)
+
+
+def _game_by_game(
+    turns: list[Trajectories], skips_opening: NDArray[np.bool_], first_game: int
+) -> Trajectories:
+    """Put each game's turns together, without the openings that are skipped."""
+    rows = Trajectories._make(np.concatenate(column) for column in zip(*turns, strict=True))
+    opening_rows = sum(len(turn.games) for turn in turns[:OPENING_TURNS])
+    skipped = skips_opening[rows.games - first_game]
+    skipped[opening_rows:] = False
+
+    order = np.argsort(rows.games, kind="stable")
     order = order[~skipped[order]]
-    return Trajectories._make(column.take(order, axis=0) for column in columns)
+    return Trajectories._make(column.take(order, axis=0) for column in rows)
 
 
 def _starts(keys: Keys, stage: Stage, surprises: Boards | None) -> Boards | None:
@@ -134,6 +154,7 @@ def _runners_up(
     taken = chosen
     for place in range(count):
         scores[taken] = -np.inf
-        taken = plays[:, place] = ranking._replace(scores=scores).best()
+        taken = ranking._replace(scores=scores).best()
+        plays[:, place] = taken
         close[:, place] = scores[taken] >= ranking.scores[best] - _CLOSE
     return ranking.plays.after.take(plays, axis=0), close

@@ -1,7 +1,15 @@
-"""What the network is taught that a position is worth. `loss.py` teaches it.
+"""TD targets: what the network is taught that a position is worth. `loss.py` teaches it.
 
-docs/equations.md has the equations. Outcomes are (n, 6), each for the side on roll in its board.
-A game's targets depend on that game alone, so a round can be cut between any two games.
+A target is a better estimate than the network's own, made from its estimates of later positions.
+`examples_from` gives every position of a round one, of the kind that the stage asks for:
+
+- `lambda_returns`: TD(λ). A blend of the later estimates in the same game, and of its result.
+- `exact_backups`: TD(0), averaged over all 21 rolls in place of the one that was thrown.
+- `chained_targets`: an exact backup, plus λ times the exact TD errors later in the game.
+
+Outcomes are (n, 6), each for the side on roll in its board. The sides alternate, so whatever comes
+from the next turn has its wins and losses exchanged. A game's targets depend on that game alone,
+so a round can be cut between any two games. docs/equations.md has the equations.
 """
 
 from collections.abc import Callable
@@ -54,10 +62,10 @@ def examples_from(
     progress: float,
     own_targets: Callable[["Round"], ArrayLike] | None = None,
 ) -> Examples:
-    """Give self-play's positions their targets, with this share of the stage done."""
-    kept = uniform(turns.keys, KEEP) < stage.positions
+    """Give self-play's positions their targets. `progress` is the share of the stage done."""
+    kept = uniform(turns.keys, KEEP) < stage.positions  # the positions to learn from
     if own_targets:
-        targets = _own(own_targets, turns, model, stage, rules, progress)
+        targets = _own_targets(own_targets, turns, model, stage, rules, progress)
     elif stage.kind == "sampled":
         lambdas = turns.continues * np.float32(stage.lambda_)
         targets = lambda_returns(_estimates(turns, model), lambdas)
@@ -78,9 +86,9 @@ def _exact_examples(
     boards = turns.boards
     replies = Filter(stage.replies, stage.within)
     chain = stage.chain + (stage.final_chain - stage.chain) * progress
-    unsolved = ~(in_table(boards) & model.bearoff)
+    unsolved = ~(in_table(boards) & model.bearoff)  # the bear-off table needs no teaching
     kept = kept & unsolved
-    needed = unsolved if chain else kept
+    needed = unsolved if chain else kept  # a chain also runs through positions that are not kept
 
     values = model.evaluator.evaluate(boards)
     backups = values.copy()
@@ -94,7 +102,7 @@ def _exact_examples(
     rows, places = np.nonzero(turns.close & kept[:, None])
     others = turns.others[rows, places]
     theirs = exact_backups(model, others, rules, replies) + (targets - backups)[rows]
-    behind = np.cumsum(kept)[rows]
+    behind = np.cumsum(kept)[rows]  # the row after the play that was made
     return Examples(
         np.insert(made.boards, behind, others, axis=0),
         np.insert(made.targets, behind, _as_chances(theirs, others), axis=0),
@@ -108,10 +116,26 @@ def lambda_returns(estimates: Outcomes, lambdas: Floats) -> Outcomes:
     `estimates[t]` values the play of turn t, and is the true result if it ended the game.
     `lambdas[t]` is how much to trust the rest of the game instead. It is 0 on a game's last turn,
     so nothing leaks from one game into another.
+
+    Here the first side expects an even game, and the second then wins a single one. At a λ of 0.5,
+    the first side's target is half way from its estimate to that loss:
+
+    >>> estimates = np.array([[0.5, 0, 0, 0.5, 0, 0], [1, 0, 0, 0, 0, 0]], np.float32)
+    >>> lambda_returns(estimates, np.array([0.5, 0], np.float32))[0].tolist()
+    [0.25, 0.0, 0.0, 0.75, 0.0, 0.0]
     """
     returns = estimates.copy()
     _blend_backwards(returns, lambdas)
     return returns
+
+
+@kernel
+def _blend_backwards(returns: Outcomes, lambdas: Floats) -> None:
+    """return = (1 - λ) * this turn's estimate + λ * the next turn's return, from the end back."""
+    for turn in range(len(returns) - 2, -1, -1):
+        for outcome in range(OUTCOMES):
+            later = returns[turn + 1, (outcome + LOSE) % OUTCOMES]  # their loss is my win
+            returns[turn, outcome] += lambdas[turn] * (later - returns[turn, outcome])
 
 
 def exact_backups(model: Model, boards: Boards, rules: Rules, replies: Filter) -> Outcomes:
@@ -134,8 +158,17 @@ def chained_targets(backups: Outcomes, values: Outcomes, lambdas: Floats) -> Out
     return targets
 
 
+@kernel
+def _chain_backwards(targets: Outcomes, values: Outcomes, lambdas: Floats) -> None:
+    for turn in range(len(targets) - 2, -1, -1):
+        for outcome in range(OUTCOMES):
+            theirs = (outcome + LOSE) % OUTCOMES
+            td_error = targets[turn + 1, theirs] - values[turn + 1, theirs]
+            targets[turn, outcome] += lambdas[turn] * td_error
+
+
 def _estimates(turns: Trajectories, model: Model) -> Outcomes:
-    """Of each turn's best play, for the side that had the turn."""
+    """The value of each turn's best afterstate, for the side that played: its TD(0) target."""
     return for_other_side(model.evaluator.evaluate(turns.best))
 
 
@@ -158,7 +191,7 @@ class Round:
     backups: Callable[[Any], Outcomes]  # their exact backups
 
 
-def _own(
+def _own_targets(
     function: Callable[[Round], ArrayLike],
     turns: Trajectories,
     model: Model,
@@ -179,25 +212,11 @@ def _own(
     )
     with failing_as("your target function"):
         targets = np.asarray(function(given), np.float32)
+
     if targets.shape != shape:
         raise InputError(f"your targets must have the shape {shape}, not {targets.shape}")
-    if not ((targets > -1e-3).all() and (np.abs(targets.sum(axis=1) - 1) < 1e-2).all()):
+    are_chances = (targets > -1e-3).all()
+    add_up = (np.abs(targets.sum(axis=1) - 1) < 1e-2).all()
+    if not (are_chances and add_up):
         raise InputError("each of your targets must be six probabilities that add up to one")
     return np.asarray(targets * possible(turns.boards))
-
-
-@kernel
-def _blend_backwards(returns: Outcomes, lambdas: Floats) -> None:
-    for turn in range(len(returns) - 2, -1, -1):
-        for outcome in range(OUTCOMES):
-            later = returns[turn + 1, (outcome + LOSE) % OUTCOMES]  # their loss is my win
-            returns[turn, outcome] += lambdas[turn] * (later - returns[turn, outcome])
-
-
-@kernel
-def _chain_backwards(targets: Outcomes, values: Outcomes, lambdas: Floats) -> None:
-    for turn in range(len(targets) - 2, -1, -1):
-        for outcome in range(OUTCOMES):
-            theirs = (outcome + LOSE) % OUTCOMES
-            td_error = targets[turn + 1, theirs] - values[turn + 1, theirs]
-            targets[turn, outcome] += lambdas[turn] * td_error

@@ -39,12 +39,13 @@ def cpu_seconds(games: int, module: object) -> dict[str, float]:
         rows = run.metrics()
         net = bg.load_network(run, module=module)
     seconds = {}
-    for number, stage in enumerate(run_stages := sorted({row["stage"] for row in rows})):
-        first, *_, last = (row for row in rows if row["stage"] == stage)
-        name = f"a game of training in stage {number + 1} of {len(run_stages)}"
-        seconds[name] = (last["cpu_seconds"] - first["cpu_seconds"]) / (
-            last["games"] - first["games"]
-        )
+    stages = sorted({row["stage"] for row in rows})
+    for number, stage in enumerate(stages):
+        own = [row for row in rows if row["stage"] == stage]
+        spent = own[-1]["cpu_seconds"] - own[0]["cpu_seconds"]
+        played = own[-1]["games"] - own[0]["games"]
+        seconds[f"a game of training in stage {number + 1} of {len(stages)}"] = spent / played
+
     boards = bg.to_boards([play.after for play in bg.Position.start().legal_plays((4, 4))])
     for name, batch in (
         ("a board in a large batch", boards.repeat(500, axis=0)),

@@ -15,8 +15,8 @@ from benchmarks.training import loopback
 from bg.arena.match import play_match
 from bg.parallel.backends import LOCAL, open_workers
 from bg.parallel.workers import available_cores
+from bg.train import state
 from bg.train.api import train
-from bg.train.run import state
 
 UNWATCHED = {"monitor.games": 0, "monitor.final_games": 0}
 
@@ -57,7 +57,8 @@ def main() -> None:
         ("a match", time_match, args.match_games),
         ("training", time_training, args.training_games),
     ):
-        here, on_ray = (job(games, args.workers, ray) for ray in (None, LOCAL))
+        here = job(games, args.workers, None)
+        on_ray = job(games, args.workers, LOCAL)
         print(f"{name}: {here:.1f} s without Ray, {on_ray:.1f} s on it: {on_ray / here - 1:+.0%}")
 
 

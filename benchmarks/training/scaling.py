@@ -27,7 +27,7 @@ from bg.train.loop import train_stage
 from bg.train.run.checkpoint import Checkpoint, Progress
 from bg.train.run.config import Config
 from bg.train.run.plugins import Plugins
-from bg.train.run.state import TrainState
+from bg.train.state import TrainState
 
 WARM_UP = 2  # rounds
 WAKING = 1e-4  # seconds, for a thread that was asleep
@@ -114,7 +114,8 @@ class Trace(Workers):
             while queue and (job in queue or ends.get(job, 0) > now):  # the loop's thread helps
                 taken = job if job in queue else next(reversed(queue))
                 del queue[taken]
-                now = ends[taken] = now + slowed * taken.seconds
+                now += slowed * taken.seconds
+                ends[taken] = now
                 hand_out()
             if ends.get(job, 0) > now:
                 now = ends[job] + WAKING

@@ -42,12 +42,12 @@ def bgsage(games: int) -> float:
         return games / (time.perf_counter() - started)
 
 
-def compare(names: tuple[str, str], rounds: list[tuple[float, float]], target: float) -> None:
+def compare(names: tuple[str, str], rounds: list[tuple[float, float]]) -> None:
     first, second = map(statistics.median, zip(*rounds, strict=True))
     ratios = ", ".join(f"{a / b:.2f}" for a, b in rounds)
     print(
         f"{names[0]} {first:,.0f} games/s, {names[1]} {second:,.0f}:"
-        f" {first / second:.2f}x (rounds: {ratios}; target {target}x)",
+        f" {first / second:.2f}x (rounds: {ratios})",
         flush=True,
     )
 
@@ -63,11 +63,11 @@ def main() -> None:
     gammon("quick", 64, 1)  # loads torch and the kernels
     if args.only != "workers":
         rates = [(gammon("classic", games, 1), bgsage(games)) for _ in rounds]
-        compare(("classic", "bgsage"), rates, 2)
+        compare(("classic", "bgsage"), rates)
     if args.only != "peer":
         whole = load_config("quick").games
         rates = [(gammon("quick", whole, 2), gammon("quick", whole, 1)) for _ in rounds]
-        compare(("quick on two workers", "on one"), rates, 1.85)
+        compare(("quick on two workers", "on one"), rates)
 
 
 if __name__ == "__main__":

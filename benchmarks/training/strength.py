@@ -1,8 +1,6 @@
 """Strength against CPU time: networks against GNU Backgammon, luck-adjusted, on fresh dice.
 
-A name is a preset to train first, a run folder, or any network. Targets against gnubg@0, in points
-a game: an interval above zero for `quick` on each of three seeds, +0.024 for `medium`, and +0.054
-for `net`.
+A name is a preset to train first, a run folder, or any network.
 """
 
 import argparse

@@ -38,7 +38,7 @@ def test_a_run_has_the_same_bits_on_any_workers_stopped_or_not(tmp_path):
 
 def test_large_rounds_are_played_in_several_jobs_with_the_same_bits(tmp_path):
     settings = {"stages.0.games": 600, "stages.1.games": 0, "reuse": 0.1}
-    with mock.patch("bg.train.run.state.ROWS_A_STAGE", 3):
+    with mock.patch("bg.train.state.ROWS_A_STAGE", 3):
         alone, shared = (
             train(SHARDED, tmp_path / str(n), settings=settings, workers=n, progress=False)
             for n in (1, 8)

@@ -23,6 +23,7 @@ from bg.evaluation.cube.efficiency import (
 )
 from bg.evaluation.cube.model import CubeModel
 from bg.evaluation.cube.situations import MatchTable
+from bg.evaluation.outcomes import Floats
 from bg.evaluation.ranking import Filter
 from bg.evaluation.search import Search
 from bg.nn.model import Model
@@ -64,21 +65,21 @@ def learn_cube(
     network = _Efficiency()
     optimiser = torch.optim.Adam(network.parameters(), fused=True)
     table = compute_match_table(search, rolls=1) if match_table is None else match_table
+
     rounds: list[CubeExamples] = []
-    for number, some in enumerate(np.array_split(np.arange(games), min(ROUNDS, games))):
-        keys = game_keys(seed, _FIRST_GAME + some)
-        rounds.append(new := cube_examples(search(table, network.weights()), keys, random))
-        features, terms, targets = map(torch.from_numpy, new)
-        with torch.no_grad():
-            learned, formula = (
-                (equities - targets).abs().mean()
-                for equities in (network(features, terms), terms[:, 0])
-            )
+    games_by_round = np.array_split(np.arange(games), min(ROUNDS, games))
+    for number, game_numbers in enumerate(games_by_round):
+        keys = game_keys(seed, _FIRST_GAME + game_numbers)
+        new = cube_examples(search(table, network.weights()), keys, random)
+        rounds.append(new)
+        learned, formula = _errors(network, new)
         report(f"round {number + 1}: error {learned:.4f} on new games, the formula's {formula:.4f}")
+
         # The first half of the rounds were valued by weights that have since moved on.
-        recent = CubeExamples(*map(np.concatenate, zip(*rounds[len(rounds) // 2 :], strict=True)))
-        steps = EPOCHS * len(targets) // BATCH + 1
-        _fit(network, optimiser, recent, steps, LEARNING_RATE * (1 - number / ROUNDS))
+        recent = CubeExamples.joined(rounds[len(rounds) // 2 :])
+        steps = EPOCHS * len(new.targets) // BATCH + 1
+        _fit(network, optimiser, recent, steps, rate=LEARNING_RATE * (1 - number / ROUNDS))
+
     weights = network.weights()
     if match_table is None:
         table = compute_match_table(functools.partial(search, weights=weights), rolls=2)
@@ -96,12 +97,26 @@ class _Efficiency(nn.Module):
 
     def forward(self, features: Tensor, terms: Tensor) -> Tensor:
         """Equities of shape (n,), from (n, FEATURES) and (n, 3)."""
-        shifts: Tensor = self.second(self.first(features).relu()).relu() @ self.last.T
-        return terms[:, 0] + (shifts.clamp(-MAX_SHIFT, MAX_SHIFT) * terms[:, 1:]).sum(dim=1)
+        hidden: Tensor = self.second(self.first(features).relu()).relu()
+        shifts = (hidden @ self.last.T).clamp(-MAX_SHIFT, MAX_SHIFT)
+        return terms[:, 0] + (shifts * terms[:, 1:]).sum(dim=1)
 
     def weights(self) -> Weights:
-        hidden = (torch.vstack([layer.weight.T, layer.bias]) for layer in (self.first, self.second))
-        return Weights(*(layer.detach().numpy() for layer in (*hidden, self.last)))
+        return Weights(_stacked(self.first), _stacked(self.second), self.last.detach().numpy())
+
+
+def _stacked(layer: nn.Linear) -> Floats:
+    """A row for each input, and then the biases."""
+    return torch.vstack([layer.weight.T, layer.bias]).detach().numpy()
+
+
+@torch.no_grad()
+def _errors(network: _Efficiency, examples: CubeExamples) -> tuple[float, float]:
+    """The mean error of the equities with the network's correction, and of the formula alone."""
+    features, terms, targets = map(torch.from_numpy, examples)
+    learned = (network(features, terms) - targets).abs().mean()
+    formula = (terms[:, 0] - targets).abs().mean()
+    return float(learned), float(formula)
 
 
 def _fit(

@@ -27,10 +27,7 @@ def compute_match_table(
     table[:, 0, :] = 1
     table[:, :, 0] = 0
     for total in range(3, 2 * length):
-        scores = [(mine, total - mine) for mine in range(max(total - length, 1), (total + 1) // 2)]
-        stakes = [Stake.at(away=away) for away in scores]
-        if total - 1 <= length:
-            stakes.append(Stake.at(away=scores[0], crawford=True))
+        stakes = _stakes_needing(total, length)
         chances = _chances(search_with(table), stakes, rolls)
         for stake, chance in zip(stakes, chances, strict=True):
             mine, theirs = stake.away or (0, 0)
@@ -41,6 +38,16 @@ def compute_match_table(
     return table
 
 
+def _stakes_needing(total: int, length: int) -> list[Stake]:
+    """The scores at which side 0 leads, and both sides together need `total` points."""
+    fewest = max(total - length, 1)
+    scores = [(mine, total - mine) for mine in range(fewest, (total + 1) // 2)]
+    stakes = [Stake.at(away=away) for away in scores]
+    if fewest == 1:
+        stakes.append(Stake.at(away=scores[0], crawford=True))
+    return stakes
+
+
 def _chances(search: Search, stakes: list[Stake], rolls: int) -> MatchTable:
     """Side 0's chances of the match. Either side is as likely to open."""
     mine = stack_stakes(stakes)
@@ -48,5 +55,6 @@ def _chances(search: Search, stakes: list[Stake], rolls: int) -> MatchTable:
     boards = np.repeat(START[None], len(both), axis=0)
     ahead = Lookahead(search, Lookahead(search) if rolls > 1 else None)
     equities = ahead.appraise_rolls(boards, Cubeful.at(search.cube, both)).cubeful
-    i_open, they_open = np.split((equities[..., 0] * OPENING_CHANCES).sum(axis=1, dtype=float), 2)
+    for_opener = (equities[..., 0] * OPENING_CHANCES).sum(axis=1, dtype=float)
+    i_open, they_open = np.split(for_opener, 2)
     return search.cube.worth((i_open - they_open) / 2, mine)

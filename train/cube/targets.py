@@ -33,6 +33,10 @@ class CubeExamples(NamedTuple):
     terms: Floats  # (n, 3), as `CubeModel.terms` gives them
     targets: Floats  # (n,)
 
+    @classmethod
+    def joined(cls, parts: list["CubeExamples"]) -> "CubeExamples":
+        return cls._make(np.concatenate(column) for column in zip(*parts, strict=True))
+
 
 def cube_examples(search: Search, keys: Keys, random: np.random.Generator) -> CubeExamples:
     """One example for each turn of each game in each situation where a cube is alive."""
@@ -40,9 +44,13 @@ def cube_examples(search: Search, keys: Keys, random: np.random.Generator) -> Cu
     evaluator = search.evaluator
     situations = _random_situations(random, len(keys))
     errors = np.zeros(situations.shape, np.float32)  # of the next turn, for its side on roll
+    turns = _turns(search, keys)
+
     parts = []
-    for turn, (games, boards) in reversed(list(enumerate(_turns(search, keys)))):
+    for turn in reversed(range(len(turns))):
+        games, boards = turns[turn]
         mine = cube.table.turned[situations[games]] if turn % 2 else situations[games]
+
         # The backed-up chances go with the backed-up equity, so that what differs is the cube's
         # doing and not the evaluator's error.
         outcomes, backups = Lookahead(search).appraise(boards, Cubeful(cube, mine))
@@ -57,9 +65,10 @@ def cube_examples(search: Search, keys: Keys, random: np.random.Generator) -> Cu
         errors[games] = np.where(holds, targets - held, 0)
 
         rows = np.arange(len(boards)).repeat(SITUATIONS)
-        inputs = cube.terms(boards[rows], outcomes[rows], passed[rows], mine.ravel())
-        parts.append((*inputs, targets.ravel()))
-    features, terms, targets = map(np.concatenate, zip(*parts, strict=True))
+        features, terms = cube.terms(boards[rows], outcomes[rows], passed[rows], mine.ravel())
+        parts.append(CubeExamples(features, terms, targets.ravel()))
+
+    features, terms, targets = CubeExamples.joined(parts)
     alive = np.abs(terms[:, 1:]).sum(axis=1) > _LEAST_GAIN
     return CubeExamples(features[alive], terms[alive], targets[alive])
 

@@ -8,18 +8,17 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from bg.evaluation.outcomes import OUTCOMES
 from bg.train.learners.optimisers import Optimiser, optimisers_for
 from bg.train.learners.own_optimiser import OWN_STATE, OwnOptimiser
+from bg.train.run.checkpoint import Arrays
 from bg.train.run.config import Stage
 
 SOAP_ROWS = 128  # SOAP takes a layer this many units at a time, as distributed Shampoo does
 _NUMBER = "-number"  # in a version 2 checkpoint, marks optimiser state that is no tensor
 
-Arrays = dict[str, NDArray[Any]]
 Means = dict[nn.Linear, Tensor]  # the mean input of each layer, (inputs,)
 
 
@@ -70,30 +69,47 @@ def blocks_of(
     left = dict.fromkeys(weights for weights in module.parameters() if weights.requires_grad)
     blocks = []
     for layer in module.modules():
-        if not isinstance(layer, nn.Linear) or layer.weight not in left:
-            continue
-        parameters = [weights for weights in (layer.weight, layer.bias) if weights in left]
-        left = {weights: None for weights in left if weights not in set(parameters)}
-        is_hidden = layer.out_features > OUTCOMES
-        size = layer.out_features
-        if stage.optimiser == "soap" and not own:
-            # Each block has its own covariance of the inputs, so a wide layer takes fewer blocks.
-            size = SOAP_ROWS if layer.in_features <= 4 * SOAP_ROWS else layer.in_features // 2
-        for first in range(0, layer.out_features, size):
-            pieces = [Piece.of(weights, slice(first, first + size)) for weights in parameters]
-            views = [piece.weights for piece in pieces]
-            hidden, rest = (views[:1], views[1:]) if is_hidden else ([], views)
-            units = [(layer, views[0], views[1])] if len(views) == 2 else []
-            cost = views[0].numel() * sum(views[0].shape) if is_hidden else 0
-            blocks.append(Block(pieces, optimisers_for(hidden, rest, stage, dtype), units, cost))
-    if pieces := [Piece.of(weights) for weights in left]:
+        if isinstance(layer, nn.Linear) and layer.weight in left:
+            parameters = [weights for weights in (layer.weight, layer.bias) if weights in left]
+            for weights in parameters:
+                del left[weights]
+            size = (
+                _soap_rows(layer) if stage.optimiser == "soap" and not own else layer.out_features
+            )
+            for first in range(0, layer.out_features, size):
+                pieces = [Piece.of(weights, slice(first, first + size)) for weights in parameters]
+                blocks.append(_block_of_layer(layer, pieces, stage, dtype))
+
+    if left:
+        pieces = [Piece.of(weights) for weights in left]
         views = [piece.weights for piece in pieces]
-        blocks.append(Block(pieces, optimisers_for([], views, stage, dtype), [], 0))
-    if own is None:
-        return blocks
+        blocks.append(Block(pieces, optimisers_for([], views, stage, dtype), units=[], cost=0))
+    return blocks if own is None else [_as_one_block(blocks, own, stage.rate)]
+
+
+def _soap_rows(layer: nn.Linear) -> int:
+    """Each block has its own covariance of the inputs, so a wide layer takes fewer blocks."""
+    return SOAP_ROWS if layer.in_features <= 4 * SOAP_ROWS else layer.in_features // 2
+
+
+def _block_of_layer(
+    layer: nn.Linear, pieces: list[Piece], stage: Stage, dtype: torch.dtype
+) -> Block:
+    """`pieces` are some rows of its weights, and then of its bias if that is learned."""
+    weight = pieces[0].weights
+    biases = [piece.weights for piece in pieces[1:]]
+    units = [(layer, weight, bias) for bias in biases]
+    if layer.out_features <= OUTCOMES:  # the last layer
+        return Block(pieces, optimisers_for([], [weight, *biases], stage, dtype), units, cost=0)
+    cost = weight.numel() * sum(weight.shape)
+    return Block(pieces, optimisers_for([weight], biases, stage, dtype), units, cost)
+
+
+def _as_one_block(blocks: list[Block], own: Callable[..., Any], rate: float) -> Block:
     pieces = [piece for block in blocks for piece in block.pieces]
-    optimiser = OwnOptimiser(own, [piece.weights for piece in pieces], stage.rate)
-    return [Block(pieces, [optimiser], [unit for block in blocks for unit in block.units], 0)]
+    units = [unit for block in blocks for unit in block.units]
+    optimiser = OwnOptimiser(own, [piece.weights for piece in pieces], rate)
+    return Block(pieces, [optimiser], units, cost=0)
 
 
 def optimiser_state(blocks: Sequence[Block]) -> Arrays:
@@ -127,10 +143,12 @@ def restore_optimisers(blocks: Sequence[Block], arrays: Arrays) -> None:
 def _labelled(blocks: Sequence[Block]) -> Iterator[tuple[Optimiser | OwnOptimiser, list[str]]]:
     """Each optimiser, and a label for each of its tensors, such as `Muon.0.256x275`."""
     seen: collections.Counter[str] = collections.Counter()
-    for optimiser in (optimiser for block in blocks for optimiser in block.optimisers):
+    optimisers = [optimiser for block in blocks for optimiser in block.optimisers]
+    for optimiser in optimisers:
         kind = type(optimiser.theirs if isinstance(optimiser, OwnOptimiser) else optimiser).__name__
         labels = []
-        for weights in (weights for group in optimiser.param_groups for weights in group["params"]):
-            labels.append(f"{kind}.{seen[kind]}.{'x'.join(map(str, weights.shape))}")
-            seen[kind] += 1
+        for group in optimiser.param_groups:
+            for weights in group["params"]:
+                labels.append(f"{kind}.{seen[kind]}.{'x'.join(map(str, weights.shape))}")
+                seen[kind] += 1
         yield optimiser, labels

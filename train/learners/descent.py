@@ -22,7 +22,6 @@ from bg.parallel.workers import Workers
 from bg.train.distillation import Rankings, pruner_settings
 from bg.train.learners.autograd import AutogradLearner
 from bg.train.learners.blocks import (
-    Arrays,
     Block,
     Means,
     blocks_of,
@@ -34,6 +33,7 @@ from bg.train.learners.deltas import distillation_deltas, value_deltas
 from bg.train.learners.hardware import Hardware
 from bg.train.learners.learner import Data, Learner, Shard
 from bg.train.learners.optimisers import rate_at
+from bg.train.run.checkpoint import Arrays
 from bg.train.run.config import Stage
 from bg.train.targets import Examples
 

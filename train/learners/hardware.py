@@ -41,25 +41,30 @@ def choose_hardware(
     if device not in DEVICES:
         raise InputError(f"the device must be one of {', '.join(DEVICES)}, not {quoted(device)}")
     wants_gpu = before.device == "cuda" if before else plugins.module is not None
-    on_gpu = (device == "cuda" or (device == "auto" and wants_gpu)) and _has_gpu(device)
-    precision: str = config.precision
+    if device != "auto":
+        wants_gpu = device == "cuda"
+    on_gpu = wants_gpu and _has_gpu(device)
     can_compile = not (on_gpu or config.autograd or plugins.module or plugins.features)
-    if precision == "auto" and can_compile:
-        precision = "float32"
-    elif precision == "auto" and before:
-        precision = before.precision
-        if precision == "bfloat16" and not on_gpu and not cpu_has_bfloat16():
-            _log.warning(
-                "The run keeps to bfloat16, which is slow on this CPU."
-                ' To change it, set precision = "float32" in its config.'
-            )
-    elif precision == "auto":  # a GPU is idle most of the time even in float32
-        precision = "bfloat16" if not on_gpu and cpu_has_bfloat16() else "float32"
+
+    precision: str = config.precision
+    if precision == "auto":
+        precision = "float32" if can_compile else _autograd_precision(on_gpu, before)
     return Hardware(
         device=torch.device("cuda" if on_gpu else "cpu"),
         dtype=getattr(torch, precision),
         compiled=can_compile and precision == "float32",
     )
+
+
+def _autograd_precision(on_gpu: bool, before: RunSetup | None) -> str:
+    if not before:  # a GPU is idle most of the time even in float32
+        return "bfloat16" if not on_gpu and cpu_has_bfloat16() else "float32"
+    if before.precision == "bfloat16" and not on_gpu and not cpu_has_bfloat16():
+        _log.warning(
+            "The run keeps to bfloat16, which is slow on this CPU."
+            ' To change it, set precision = "float32" in its config.'
+        )
+    return before.precision
 
 
 def _has_gpu(device: str) -> bool:

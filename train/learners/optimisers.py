@@ -182,7 +182,8 @@ def optimisers_for(
         return [AdamW(hidden + rest, stage, dtype)]
     optimisers: list[Optimiser] = []
     if hidden:
-        optimisers.append((Muon if stage.optimiser == "muon" else Soap)(hidden, stage, dtype))
+        kind = Muon if stage.optimiser == "muon" else Soap
+        optimisers.append(kind(hidden, stage, dtype))
     if rest:
         optimisers.append(AdamW(rest, stage.model_copy(update={"weight_decay": 0}), dtype))
     return optimisers
@@ -190,9 +191,11 @@ def optimisers_for(
 
 def rate_at(stage: Stage, progress: float) -> float:
     """The learning rate when this share of the stage is done."""
-    left = {
-        "linear": 1 - progress,
-        "cosine": (1 + math.cos(math.pi * progress)) / 2,
-        "constant": 1.0,
-    }[stage.schedule]
+    match stage.schedule:
+        case "linear":
+            left = 1 - progress
+        case "cosine":
+            left = (1 + math.cos(math.pi * progress)) / 2
+        case "constant":
+            left = 1.0
     return stage.final_rate + (stage.rate - stage.final_rate) * left

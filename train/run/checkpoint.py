@@ -3,9 +3,8 @@
 There is no random state to save: every draw is keyed by the seed and a count of games.
 """
 
-import dataclasses
 import logging
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -24,6 +23,8 @@ FORMAT_VERSION = 3  # only for a user's optimiser: any other run's is still writ
 MAX_CHECKPOINT_BYTES = 1_500_000_000
 _MODELS = ("model", "weights", "playing")
 _OWN_OPTIMISER = "net.own"
+
+Arrays = dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
@@ -70,25 +71,30 @@ class Checkpoint:
     model: Model  # the result so far, which makes the coming round's targets
     weights: Model  # the learner's own, before averaging
     playing: Model  # the result of a round ago, which plays the coming round's games
-    learner: dict[str, NDArray[Any]] = field(default_factory=dict)  # empty between stages
+    learner: Arrays = field(default_factory=dict)  # empty between stages
 
     @classmethod
     def between_stages(cls, progress: Progress, model: Model) -> Self:
         return cls(progress, model.probed(), model, model)
 
     def with_code(self, plugins: Plugins) -> Self:
-        model, weights, playing = (
-            getattr(self, part).with_code(plugins.module, plugins.features, "this run")
-            for part in _MODELS
+        def loaded(model: Model) -> Model:
+            return model.with_code(plugins.module, plugins.features, "this run")
+
+        return replace(
+            self,
+            model=loaded(self.model),
+            weights=loaded(self.weights),
+            playing=loaded(self.playing),
         )
-        return replace(self, model=model, weights=weights, playing=playing)
 
     def save(self, folder: Path) -> None:
         tensors = {f"learner/{name}": array for name, array in self.learner.items()}
         for part in _MODELS:
             tensors |= {f"{part}/{name}": w for name, w in getattr(self, part).tensors.items()}
-        about = {"progress": dataclasses.asdict(self.progress)} | self.model.design
+        about = {"progress": asdict(self.progress)} | self.model.design
         version = FORMAT_VERSION if _OWN_OPTIMISER in self.learner else 2
+
         run = RunFolder(folder)
         if run.checkpoint_path.exists():
             move(run.checkpoint_path, run.previous_checkpoint_path)
@@ -120,21 +126,32 @@ class Checkpoint:
     @classmethod
     def load(cls, path: Path) -> Self:
         about, tensors = read_tensors(path, "checkpoint", FORMAT_VERSION, MAX_CHECKPOINT_BYTES)
-        parts: dict[str, dict[str, NDArray[Any]]] = {part: {} for part in (*_MODELS, "learner")}
-        learner = parts["learner"]
         try:
-            for label, array in tensors.items():
-                part, name = label.split("/", 1)
-                parts[part][name] = array
+            parts = _by_part(tensors)
             progress = Progress(**about["progress"])
-            if learner:
-                for name in ("boards", *learner.keys() & {"surprises"}):
-                    learner[name] = checked_boards(public_boards(learner[name]))
+            learner = _with_checked_boards(parts["learner"])
         except (KeyError, TypeError, ValueError, IndexError):
             raise InputError(f"{path} is damaged: parts of it are missing or wrong") from None
+
         parts["playing"] = parts["playing"] or parts["model"]  # the format leaves it optional
         model = Model.described(about, parts["model"], path)
         about.pop("probes", None)  # they hold for those tensors alone
         weights = Model.described(about, parts["weights"], path)
         playing = Model.described(about, parts["playing"], path)
         return cls(progress, model, weights, playing, learner)
+
+
+def _by_part(tensors: Arrays) -> dict[str, Arrays]:
+    """From labels such as `model/NAME`."""
+    parts: dict[str, Arrays] = {part: {} for part in (*_MODELS, "learner")}
+    for label, array in tensors.items():
+        part, name = label.split("/", 1)
+        parts[part][name] = array
+    return parts
+
+
+def _with_checked_boards(learner: Arrays) -> Arrays:
+    if not learner:
+        return learner
+    names = ["boards", "surprises"] if "surprises" in learner else ["boards"]
+    return learner | {name: checked_boards(public_boards(learner[name])) for name in names}

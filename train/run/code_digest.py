@@ -111,14 +111,17 @@ def _named_by(function: FunctionType) -> Iterator[Any]:
     waiting = _found(function.__globals__, sorted(used))
     modules = set()
     while waiting:
-        yield (value := waiting.pop())
+        value = waiting.pop()
+        yield value
         if isinstance(value, ModuleType) and value not in modules:
             modules.add(value)
             if not _is_library(value.__name__):
                 waiting += _found(vars(value), names)
+
     for step in steps:
         if step.opname == "IMPORT_NAME":
-            yield from (path.read_bytes() for path in _own_files(step.argval.partition(".")[0]))
+            package = step.argval.partition(".")[0]
+            yield from (path.read_bytes() for path in _own_files(package))
 
 
 def _found(namespace: Mapping[str, Any], names: list[str]) -> list[Any]:

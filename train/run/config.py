@@ -104,9 +104,11 @@ class Stage(ConfigSection):
     @property
     def cost(self) -> float:
         """Roughly the stage's time, in units of one sampled game."""
+        if self.kind == "sampled":
+            return self.games
         backups = 1 if self.chain or self.final_chain else self.positions
         backups += self.positions * self.runners_up / 3  # most turns have no close play
-        return self.games * (1 + 7 * backups if self.kind == "exact" else 1)
+        return self.games * (1 + 7 * backups)
 
     def unused(self, name: str) -> str | None:
         """Why the setting of this name, as TOML spells it, does nothing in this stage, if so."""
@@ -174,23 +176,37 @@ class Config(ConfigSection):
             return self
         if not self.games:
             raise InputError("the stages have no games to scale: give each stage its games")
+        stages = self._timed_stages(minutes) if minutes else self._counted_stages(games or 0)
+        return self.model_copy(update={"stages": stages})
+
+    def _counted_stages(self, games: int) -> list[Stage]:
+        """Each stage's end is rounded, and not its length, so that the lengths add up."""
         stages = []
         before = 0
         for stage in self.stages:
-            if games is not None:
-                share = (before + stage.games) * games // self.games - before * games // self.games
-                stages.append(stage.model_copy(update={"games": int(share), "minutes": None}))
-            elif minutes is not None:
-                time = minutes * stage.cost / sum(stage.cost for stage in self.stages)
-                stages.append(stage.model_copy(update={"minutes": float(time)}))
+            start = before * games // self.games
+            end = (before + stage.games) * games // self.games
+            stages.append(stage.model_copy(update={"games": int(end - start), "minutes": None}))
             before += stage.games
-        return self.model_copy(update={"stages": stages})
+        return stages
+
+    def _timed_stages(self, minutes: float) -> list[Stage]:
+        total = sum(stage.cost for stage in self.stages)
+        return [
+            stage.model_copy(update={"minutes": float(minutes * stage.cost / total)})
+            for stage in self.stages
+        ]
 
     def extended(self, games: int | None, minutes: float | None, minutes_so_far: float) -> Self:
         """With the last stage that did anything run once more, for this long.
 
         A short extension at the full rate would undo more than it could mend, so its rate is lower.
         """
+        if len(self.stages) == MAX_STAGES:
+            raise InputError(
+                f"a run has at most {MAX_STAGES:,} stages: start a new one with --init"
+            )
+
         last = next(stage for stage in reversed(self.stages) if not stage.is_empty)
         if games is not None:
             share = games / (last.games or games)
@@ -198,15 +214,14 @@ class Config(ConfigSection):
             share = (minutes or 0) / (last.minutes or minutes_so_far)
         highest = max(stage.rate for stage in self.stages if stage.kind == last.kind)
         rate = min(last.rate * math.sqrt(share), highest)
-        length = {"games": games or max(round(last.games * share), 1), "minutes": minutes}
-        more = last.model_copy(
-            update={**length, "rate": rate, "final_rate": min(last.final_rate, rate)}
-        )
-        if len(self.stages) == MAX_STAGES:
-            raise InputError(
-                f"a run has at most {MAX_STAGES:,} stages: start a new one with --init"
-            )
-        return self.model_copy(update={"stages": [*self.stages, more]})
+
+        changes = {
+            "games": games or max(round(last.games * share), 1),
+            "minutes": minutes,
+            "rate": rate,
+            "final_rate": min(last.final_rate, rate),
+        }
+        return self.model_copy(update={"stages": [*self.stages, last.model_copy(update=changes)]})
 
 
 def check_length(games: int | None, minutes: float | None) -> None:

@@ -1,5 +1,6 @@
 """Reading a config from a preset or a file, with `--set` on top, and saying what is wrong."""
 
+import contextlib
 import difflib
 import os
 import re
@@ -7,7 +8,7 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pydantic
 
@@ -23,6 +24,8 @@ from bg.train.run.config import (
     Stage,
 )
 
+ConfigSource: TypeAlias = str | os.PathLike[str] | Config  # a preset's name, a file or a config
+
 MAX_CONFIG_BYTES = 1_000_000
 # A key given without its table belongs to the first of these that has it.
 _TABLES: dict[str, type[ConfigSection]] = {
@@ -37,6 +40,12 @@ _TOML_WORDS = {
     "model_type": "must be a table",
     "list_type": "must be a list",
 }
+_OTHER_TRAINERS_NAMES = {
+    "lr": "rate",
+    "learning_rate": "rate",
+    "batch_size": "batch",
+    "lam": "lambda",
+}
 
 
 def presets() -> dict[str, Path]:
@@ -44,8 +53,13 @@ def presets() -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder.glob("*.toml"))}
 
 
+def config_name(source: ConfigSource) -> str:
+    """What a folder of its runs is named after."""
+    return "run" if isinstance(source, Config) else Path(source).stem
+
+
 def load_config(
-    source: "str | os.PathLike[str] | Config" = "quick", settings: Mapping[str, Any] | None = None
+    source: ConfigSource = "quick", settings: Mapping[str, Any] | None = None
 ) -> Config:
     """A preset's name or a TOML file, with settings such as `{"stages.0.lambda": 0.8}` changed."""
     if isinstance(source, Config):
@@ -58,6 +72,7 @@ def load_config(
     config = _validated(table, where)
     if not settings:
         return config
+
     table = config.as_table()
     if any(key in ("hidden", "network.hidden") for key in settings):
         _set(table, "grow_to", [])  # whoever asks for a shape means to end with that shape
@@ -69,58 +84,73 @@ def load_config(
 def flattened(config: Config) -> dict[str, Any]:
     """Every setting by its full name, such as `stages.0.lambda`."""
     table = config.as_table()
-    tables = {name: table.pop(name) for name in ("network", "monitor")}
-    tables |= {f"stages.{number}": stage for number, stage in enumerate(table.pop("stages"))}
-    return table | {
-        f"{name}.{key}": value for name, inner in tables.items() for key, value in inner.items()
-    }
+    tables = {"network": table.pop("network"), "monitor": table.pop("monitor")}
+    for number, stage in enumerate(table.pop("stages")):
+        tables[f"stages.{number}"] = stage
+
+    for name, inner in tables.items():
+        table |= {f"{name}.{key}": value for key, value in inner.items()}
+    return table
 
 
 def full_names(key: str, config: Config) -> list[str]:
     """The settings that `--set KEY=...` changes, named as `flattened` names them."""
     *path, name = _path(key)
-    if path[0] == "stages":
-        numbers = map(str, range(len(config.stages)))
-        return [f"stages.{number}.{name}" for number in numbers if path[1:] in ([], [number])]
-    return [".".join([*path, name]).lstrip(".")]
+    if path[0] != "stages":
+        return [_dotted(*path, name)]
+    numbers = map(str, range(len(config.stages)))
+    return [f"stages.{number}.{name}" for number in numbers if path[1:] in ([], [number])]
 
 
 def parse_settings(assignments: Iterable[str]) -> dict[str, Any]:
-    """Read `KEY=VALUE` texts. A value is TOML, but a word needs no quotes nor a list brackets."""
+    """Read `KEY=VALUE` texts. A value is TOML, but a word needs no quotes nor a list brackets.
+
+    >>> parse_settings(["kind=exact", "hidden=64,32"])
+    {'kind': 'exact', 'hidden': [64, 32]}
+    """
     settings: dict[str, Any] = {}
     for assignment in assignments:
-        key, equals, text = (part.strip() for part in assignment.partition("="))
+        key, equals, text = assignment.partition("=")
+        key = key.strip()
         if not key or not equals:
             raise InputError(f"--set takes KEY=VALUE, such as lambda=0.7, not {quoted(assignment)}")
-        is_list = key.endswith(("hidden", "grow_to")) and not text.startswith("[")
-        try:
-            value = tomllib.loads(f"value = [{text}]" if is_list else f"value = {text}")["value"]
-        except (ValueError, RecursionError):
-            value = {"true": True, "false": False}.get(text.lower(), _number_or_text(text))
         settings.pop(key, None)  # the last one given wins, and is applied last
-        settings[key] = value
+        settings[key] = _parse_value(key, text)
     return settings
 
 
 def parse_grid(assignments: Iterable[str]) -> dict[str, list[Any]]:
-    """Read `KEY=A,B,C` texts. A value that is itself a list has brackets: `hidden=[64,32],[96]`."""
+    """Read `KEY=A,B,C` texts. A value that is itself a list has brackets.
+
+    >>> parse_grid(["lambda=0,0.7", "hidden=[64,32],[96]"])
+    {'lambda': [0, 0.7], 'hidden': [[64, 32], [96]]}
+    """
     grid: dict[str, list[Any]] = {}
     for assignment in assignments:
-        key, _, text = (part.strip() for part in assignment.partition("="))
-        values = [value for value in re.findall(r"(?:\[[^][]*\]|[^,])+", text) if value.strip()]
+        key, _, text = assignment.partition("=")
+        key = key.strip()
+        items = re.findall(r"(?:\[[^][]*\]|[^,])+", text)  # split at commas outside brackets
+        values = [_parse_value(key, item) for item in items if item.strip()]
         if not key or not values:
             raise InputError(
                 f"--vary takes KEY=A,B,C, such as lambda=0,0.6,1, not {quoted(assignment)}"
             )
-        grid.setdefault(key, []).extend(parse_settings([f"{key}={v}"])[key] for v in values)
+        grid.setdefault(key, []).extend(values)
     return grid
 
 
-def _number_or_text(text: str) -> float | str:
-    try:
+def _parse_value(key: str, text: str) -> Any:
+    text = text.strip()
+    lacks_brackets = key.endswith(("hidden", "grow_to")) and not text.startswith("[")
+    toml = f"[{text}]" if lacks_brackets else text
+    with contextlib.suppress(ValueError, RecursionError):
+        return tomllib.loads(f"value = {toml}")["value"]
+
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    with contextlib.suppress(ValueError):
         return float(text)  # such as ".5", which TOML refuses
-    except ValueError:
-        return text
+    return text
 
 
 def _find(name: str) -> Path:
@@ -155,8 +185,17 @@ def _keys(table: str) -> list[str]:
 
 
 def _path(key: str) -> list[str]:
-    *path, name = key.replace("[", ".").replace("]", "").split(".")
-    return [*(path or [next((owner for owner in _TABLES if name in _keys(owner)), "")]), name]
+    """A key's table, any number of a stage, and its name. The top table is ""."""
+    parts = key.replace("[", ".").replace("]", "").split(".")
+    if len(parts) > 1:
+        return parts
+    (name,) = parts
+    owners = [table for table in _TABLES if name in _keys(table)]
+    return [owners[0] if owners else "", name]
+
+
+def _dotted(*path: str) -> str:
+    return ".".join(path).lstrip(".")
 
 
 def _set(table: dict[str, Any], key: str, value: Any) -> None:
@@ -167,7 +206,8 @@ def _set(table: dict[str, Any], key: str, value: Any) -> None:
             targets = [table]
         case ["network" | "monitor" as owner] if isinstance(table[owner], dict):
             targets = [table[owner]]
-        case ["stages", *number] if isinstance(stages := table["stages"], list):
+        case ["stages", *number] if isinstance(table["stages"], list):
+            stages = table["stages"]
             numbers = [[str(index)] for index in range(len(stages))]
             if number and number not in numbers:
                 raise InputError(f"{quoted(key)}: the stages are numbered 0 to {len(stages) - 1}")
@@ -184,13 +224,16 @@ def _validated(table: dict[str, Any], where: str) -> Config:
         return Config.model_validate(plain(table))
     except pydantic.ValidationError as failure:
         error = failure.errors()[0]
+
     key = ".".join(map(str, error["loc"]))
     if error["type"] == "extra_forbidden":
         raise InputError(where + _unknown(key, str(error["loc"][-1])))
     if error["type"] == "value_error":  # from a check of our own, which has said it all
-        raise InputError(where + (f"{key}: " if key else "") + str(error["ctx"]["error"]))
+        place = f"{where}{key}: " if key else where
+        raise InputError(f"{place}{error['ctx']['error']}")
     if (key, error["type"]) == ("stages", "list_type"):
         raise InputError(f"{where}stages must be a list of tables, each under [[stages]]")
+
     message = re.sub(r"^\w+ should|\bvalid | after validation.*", "", error["msg"])
     rule = _TOML_WORDS.get(error["type"], f"must{message}")
     raise InputError(f"{where}{key} {_range(error['loc']) or rule}, not {quoted(error['input'])}")
@@ -209,12 +252,18 @@ def plain(value: Any) -> Any:
 def _unknown(key: str, name: str) -> str:
     if name in ("workers", "device", "ray", "init", "out"):
         return f"{quoted(key)} is not a setting: use --{name}"
-    owners = {known: owner for owner in reversed(_TABLES) for known in _keys(owner)}
-    table = key.partition(".")[0]
-    owners |= dict.fromkeys(_keys(table), table) if table in _TABLES else {}
-    aliases = {"lr": "rate", "learning_rate": "rate", "batch_size": "batch", "lam": "lambda"}
-    close = difflib.get_close_matches(aliases.get(name, name.lower()), owners, n=1, cutoff=0.6)
-    hint = f": did you mean {f'{owners[close[0]]}.{close[0]}'.lstrip('.')}?" if close else ""
+
+    # A name that several tables have goes to the table that was typed, or else to the first.
+    typed = key.partition(".")[0]
+    tables = [typed, *_TABLES] if typed in _TABLES else list(_TABLES)
+    known: dict[str, str] = {}
+    for table in tables:
+        for each in _keys(table):
+            known.setdefault(each, _dotted(table, each))
+
+    meant = _OTHER_TRAINERS_NAMES.get(name, name.lower())
+    close = difflib.get_close_matches(meant, known, n=1)
+    hint = f": did you mean {known[close[0]]}?" if close else ""
     return f"unknown setting {quoted(key)}{hint}"
 
 
@@ -225,12 +274,14 @@ def _suggestion(word: str, known: Iterable[str]) -> str:
 
 def _range(location: tuple[int | str, ...]) -> str | None:
     """Both limits of the number at a place in the config. pydantic names only the one crossed."""
-    schema = whole = Config.model_json_schema()
+    whole = Config.model_json_schema()
+    schema = whole
     for part in location:
         schema = schema["items"] if isinstance(part, int) else schema["properties"][part]
         schema = schema.get("anyOf", [schema])[0]
         if "$ref" in schema:
             schema = whole["$defs"][schema["$ref"].rpartition("/")[2]]
+
     match schema:
         case {"type": "integer", "minimum": low, "maximum": high}:
             return f"must be a whole number from {low:,} to {high:,}"

@@ -3,7 +3,6 @@
 import contextlib
 import io
 import time
-from collections.abc import Iterator
 from typing import Any
 
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
@@ -39,15 +38,17 @@ class EventLog:
         """
         now = time.time()
         restart = Event(wall_time=now, step=0, session_log=SessionLog(status=SessionLog.START))
-        opening = [
+        events = [
             Event(wall_time=now, file_version="brain.Event:2"),
             restart,  # it takes the first that it ever sees for the start
             restart,
             Event(wall_time=now, summary=hparams_pb(_hyperparameters(config))),
         ]
+        for row in rows:
+            events += _as_events(row)
+
         older = run.events_paths()
         self._path = run.next_events_path()
-        events = [*opening, *(event for row in rows for event in _as_events(row))]
         write_atomically(self._path, _as_records(events))
         for path in older:  # emptied, since a reader whose file has gone never moves on
             with contextlib.suppress(OSError):
@@ -55,7 +56,7 @@ class EventLog:
 
     def add(self, row: Row) -> None:
         with self._path.open("ab") as file:
-            file.write(_as_records(list(_as_events(row))))
+            file.write(_as_records(_as_events(row)))
 
 
 def _hyperparameters(config: Config) -> dict[str, Any]:
@@ -66,7 +67,7 @@ def _hyperparameters(config: Config) -> dict[str, Any]:
     }
 
 
-def _as_events(row: Row) -> Iterator[Event]:
+def _as_events(row: Row) -> list[Event]:
     if "rival_ci95" in row:
         low, high = row["rival_ci95"]
         row = row | {"rival_points_low": low, "rival_points_high": high}
@@ -77,9 +78,15 @@ def _as_events(row: Row) -> Iterator[Event]:
         if key not in _NOT_DRAWN
     }
     by_cpu = {f"by_cpu_second/{key}": numbers[key] for key in _BY_CPU_SECOND if key in numbers}
-    for step, scalars in ((row["games"], by_game), (round(row["cpu_seconds"]), by_cpu)):
-        values = [Summary.Value(tag=tag, simple_value=value) for tag, value in scalars.items()]
-        yield Event(wall_time=row["time"], step=step, summary=Summary(value=values))
+    return [
+        _event(row["time"], row["games"], by_game),
+        _event(row["time"], round(row["cpu_seconds"]), by_cpu),
+    ]
+
+
+def _event(wall_time: float, step: int, scalars: dict[str, float]) -> Event:
+    values = [Summary.Value(tag=tag, simple_value=value) for tag, value in scalars.items()]
+    return Event(wall_time=wall_time, step=step, summary=Summary(value=values))
 
 
 def _as_records(events: list[Event]) -> bytes:

@@ -32,8 +32,10 @@ class Run(RunFolder):
         folder: The folder that `gammon train` or `train` made.
 
     Example:
-        >>> run = Run("runs/quick")
-        >>> run.config.seed, run.metrics()[-1]["loss"], run.snapshots(), run.model_path
+        >>> _ = bg.train.train("classic", "runs/a", games=16, settings={"monitor.games": 0})
+        >>> run = Run("runs/a")
+        >>> run.config.seed, run.metrics()[-1]["games"], run.model_path.name
+        (1, 16, 'model.safetensors')
     """
 
     def __repr__(self) -> str:
@@ -60,9 +62,9 @@ class Run(RunFolder):
         name = self.config_path.name
         if not self.config_path.is_file():
             raise InputError(f"{self.folder} is not a run folder: it has no {name}")
-        if not self.metrics_path.exists() and _HEADING not in read_text(
-            self.config_path, MAX_CONFIG_BYTES
-        ):
+        if self.metrics_path.exists():
+            return
+        if _HEADING not in read_text(self.config_path, MAX_CONFIG_BYTES):
             raise InputError(f"{self.folder} is not a run folder: Gammon did not write its {name}")
 
 
@@ -72,8 +74,12 @@ class RunWriter(Run):
     @classmethod
     def unused(cls, name: str) -> Self:
         """`runs/NAME`, or with the first number after it that is free."""
-        names = (name if number == 1 else f"{name}-{number}" for number in itertools.count(1))
-        return next(run for run in map(cls, map(Path("runs").joinpath, names)) if run._is_free())
+        run = cls(Path("runs", name))
+        number = 1
+        while not run._is_free():
+            number += 1
+            run = cls(Path("runs", f"{name}-{number}"))
+        return run
 
     @contextlib.contextmanager
     def created(self, config: Config, init: "Model | None") -> Iterator[None]:
@@ -118,15 +124,12 @@ class RunWriter(Run):
             yield
         except GammonError as error:
             if not isinstance(error, TrainingError) and self._last_saved() == saved:
-                for path, data in before.items():
-                    if data is None:
-                        path.unlink(missing_ok=True)
-                    else:
-                        write_atomically(path, data)
+                _put_back(before)
             raise
 
     def write_config(self, config: Config) -> None:
-        write_atomically(self.config_path, (_HEADING + tomli_w.dumps(config.as_table())).encode())
+        text = _HEADING + tomli_w.dumps(config.as_table())
+        write_atomically(self.config_path, text.encode())
 
     def add_snapshot(self, model: "Model", games: int) -> None:
         self.snapshots_path.mkdir(exist_ok=True)
@@ -134,7 +137,9 @@ class RunWriter(Run):
         paths = self.snapshots()
         if len(paths) > MAX_SNAPSHOTS:  # drop the one whose neighbours are most alike
             ages = [snapshot_games(path) + 1 for path in paths]
-            paths[min(range(1, len(paths) - 1), key=lambda i: ages[i + 1] / ages[i - 1])].unlink()
+            inner = range(1, len(paths) - 1)
+            most_crowded = min(inner, key=lambda i: ages[i + 1] / ages[i - 1])
+            paths[most_crowded].unlink()
 
     def drop_snapshots_after(self, games: int) -> None:
         for path in self.snapshots():
@@ -162,6 +167,15 @@ class RunWriter(Run):
 
     def _locked(self) -> contextlib.AbstractContextManager[None]:
         return locked(self.lock_path, f"another trainer is running in {self.folder}")
+
+
+def _put_back(contents: dict[Path, bytes | None]) -> None:
+    """None stands for a file that was not there."""
+    for path, data in contents.items():
+        if data is None:
+            path.unlink(missing_ok=True)
+        else:
+            write_atomically(path, data)
 
 
 @contextlib.contextmanager

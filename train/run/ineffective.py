@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from bg.files import user_path
 from bg.train.run.config import Config, Stage
-from bg.train.run.config_file import flattened, full_names, load_config, presets
+from bg.train.run.config_file import ConfigSource, flattened, full_names, load_config, presets
 
 if TYPE_CHECKING:
     from bg.nn.model import Model
+
+Chosen = dict[str, list[str]]  # each key as it was given, and the full names that it sets
 
 # What each of a user's own parts takes the place of.
 _REPLACED = {
@@ -25,7 +27,7 @@ _OF_THE_PRUNER = ("plays", "replies", "within", "lessons", "pruner_rate")
 
 
 def ineffective_settings(
-    source: str | os.PathLike[str] | Config,
+    source: ConfigSource,
     settings: Mapping[str, Any],
     config: Config,
     plugins: Collection[str] = (),
@@ -33,32 +35,43 @@ def ineffective_settings(
     """Of those that a user chose in `source` and `settings`, from which `config` was made."""
     chosen = {key: full_names(key, config) for key in settings}
     warnings = _rescaled(chosen, load_config(source, settings), config)
-    if isinstance(source, Config) or os.fspath(source) not in presets():
+
+    if isinstance(source, Config):
+        chosen |= _changed_in(source, chosen)
+    elif os.fspath(source) not in presets():
         own = load_config(source)
-        if not isinstance(source, Config) and own.model_fields_set <= {"version"}:
+        if own.model_fields_set <= {"version"}:
             warnings.append(f"{user_path(source)} has no settings, so this run has the defaults.")
-        # A run's own config.toml spells every default out, and nobody chose those.
-        defaults = flattened(Config(stages=[Stage()] * len(own.stages)))
-        changed = [name for name, value in flattened(own).items() if value != defaults.get(name)]
-        overridden = {name for names in chosen.values() for name in names}
-        chosen |= {name: [name] for name in changed if name not in overridden}
+        chosen |= _changed_in(own, chosen)
     return warnings + list(_warnings(chosen, config, plugins, settings))
 
 
-def _rescaled(chosen: Mapping[str, list[str]], asked: Config, scaled: Config) -> list[str]:
+def _changed_in(own: Config, typed: Chosen) -> Chosen:
+    """A run's own config.toml spells every default out, and nobody chose those."""
+    defaults = flattened(Config(stages=[Stage()] * len(own.stages)))
+    overridden = {name for names in typed.values() for name in names}
+    changed = [name for name, value in flattened(own).items() if value != defaults.get(name)]
+    return {name: [name] for name in changed if name not in overridden}
+
+
+def _rescaled(chosen: Chosen, asked: Config, scaled: Config) -> list[str]:
     """Of lengths that `--games` or `--minutes` replaced. Several stages' games still set shares."""
     lengths = (".minutes", ".games") if len(asked.stages) == 1 else (".minutes",)
     before = flattened(asked)
     after = flattened(scaled)
+
+    def is_replaced(name: str) -> bool:
+        return name.endswith(lengths) and before.get(name) != after.get(name)
+
     return [
         f"The setting {key} does nothing here: --games or --minutes sets the length."
         for key, names in chosen.items()
-        if names and all(n.endswith(lengths) and before.get(n) != after.get(n) for n in names)
+        if names and all(map(is_replaced, names))
     ]
 
 
 def _warnings(
-    chosen: Mapping[str, list[str]],
+    chosen: Chosen,
     config: Config,
     plugins: Collection[str],
     typed: Collection[str],
@@ -82,9 +95,11 @@ def _is_skipped(name: str, config: Config) -> bool:
 
 def _why_unused(name: str, config: Config, plugins: Collection[str]) -> str | None:
     *table, key = name.split(".")
+    short_name = key if name.startswith("stages.") else name
     for part in plugins:
-        if (key if table[:1] == ["stages"] else name) in _REPLACED.get(part, ()):
+        if short_name in _REPLACED.get(part, ()):
             return f"your own {part} takes its place"
+
     monitor = config.monitor
     match table, key:
         case ["stages", _], _ if key in _OF_THE_PRUNER and not config.network.pruner:
@@ -107,11 +122,12 @@ def fitted_to(config: Config, init: "Model", typed: Collection[str]) -> tuple[Co
     from bg.nn.encodings import ENCODINGS
 
     network = config.network
-    real = dict[str, Any]()
+    real: dict[str, Any] = {}
     if len(init.hidden) == len(network.hidden):  # or the trainer refuses it
         real["network.hidden"] = list(map(max, network.hidden, init.hidden))
     if init.encoding.name in ENCODINGS and init.encoding.size > ENCODINGS[network.inputs].size:
         real["network.inputs"] = init.encoding.name
+
     asked = flattened(config)
     named = {name for key in typed for name in full_names(key, config)}
     warnings = [
@@ -133,12 +149,14 @@ def as_trained(
     """A resumed run's config, less the edits to what is past changing: its network and history."""
     done = trained.stages[:stages_done]
     rest = edited.stages[stages_done:]
-    if within_a_stage and rest and (grown := trained.stages[stages_done].grow_to):
+    if within_a_stage and rest and trained.stages[stages_done].grow_to:
+        grown = trained.stages[stages_done].grow_to  # it has grown, and cannot shrink
         widths = [max(pair) for pair in zip(grown, rest[0].grow_to or grown, strict=False)]
         rest[0] = rest[0].model_copy(update={"grow_to": widths})
     config = load_config(
         edited.model_copy(update={"network": trained.network, "stages": done + rest})
     )
+
     asked = flattened(edited)
     before = flattened(trained)
     kept = flattened(config)

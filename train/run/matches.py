@@ -58,59 +58,72 @@ class Checks:
     def play(self, player: Player, progress: Progress, rows: list[Row]) -> Row:
         """The keys that a check adds to its row, after these rows."""
         games = self._config.monitor.games
-        rival_games = self._rival_games(progress, rows)
         if not games:
             return {}
         seed = (self._config.seed + progress.games) % 2**63
+        row = self._play_opponent(player, games, seed)
+        if rival_games := self._rival_games(progress, rows):
+            row |= self._play_rival(player, rival_games, seed)
+        return row
+
+    def _play_opponent(self, player: Player, games: int, seed: int) -> Row:
         result = self._match(player, self._opponent, games, seed, luck=False)
-        row: Row = {
+        return {
             "opponent": str(self._opponent),
             "points_per_game": result.points_per_game,
             "ci95": _interval(result),
             "win_rate": result.players[0].win_rate,
             "gammon_rate": result.players[0].gammon_rate,
         }
-        if rival_games:
-            if not self._is_warm:  # or the first match's time would include loading the kernels
-                self._match(player, self._rival, 1, seed, luck=True)
-                self._is_warm = True
-            started = time.perf_counter()
-            result = self._match(player, self._rival, rival_games, seed, luck=True)
-            row |= {
-                "rival": str(self._rival),
-                "rival_points": result.points_per_game,
-                "rival_ci95": _interval(result),
-                "rival_games": rival_games,
-                "rival_seconds": time.perf_counter() - started,
-            }
-        return row
+
+    def _play_rival(self, player: Player, games: int, seed: int) -> Row:
+        if not self._is_warm:  # or the first match's time would include loading the kernels
+            self._match(player, self._rival, 1, seed, luck=True)
+            self._is_warm = True
+
+        started = time.perf_counter()
+        result = self._match(player, self._rival, games, seed, luck=True)
+        return {
+            "rival": str(self._rival),
+            "rival_points": result.points_per_game,
+            "rival_ci95": _interval(result),
+            "rival_games": games,
+            "rival_seconds": time.perf_counter() - started,
+        }
 
     def _rival_games(self, progress: Progress, rows: list[Row]) -> int:
         """As many as keep all these matches to their share of the run's time."""
         share = self._config.monitor.rival_share
+        if not share:
+            return 0
         earlier = [row for row in rows if "rival_games" in row]
-        if not share or not earlier:
-            return _FEWEST_GAMES if share else 0
-        allowed = share * progress.seconds - sum(row["rival_seconds"] for row in earlier)
+        if not earlier:
+            return _FEWEST_GAMES
+
         last = earlier[-1]
-        done = share_done(self._config, progress)
-        pace = last["rival_games"] / last["rival_seconds"]
-        needed = min(_TELLING_GAMES / max(abs(last["rival_points"]), 1e-9) / pace, _TELLING_SECONDS)
+        games_a_second = last["rival_games"] / last["rival_seconds"]
+        gap = max(abs(last["rival_points"]), 1e-9)
+        needed = min(_TELLING_GAMES / gap / games_a_second, _TELLING_SECONDS)
+        allowed = share * progress.seconds - sum(row["rival_seconds"] for row in earlier)
+
         # The run's last check matters most, so none before it may leave it too little.
+        done = share_done(self._config, progress)
         left_for_last = share * progress.seconds * (1 - done) / max(done, 1e-9)
         if done < 1 and min(allowed, left_for_last) < needed:
             return 0
-        pairs = int(allowed * pace / 2)
+        pairs = int(allowed * games_a_second / 2)
         return min(max(2 * pairs, _FEWEST_GAMES), _MOST_GAMES)
 
     def _match(self, a: Player, b: Player, games: int, seed: int, luck: bool) -> MatchResult:
-        rules = self._config.rules
-        return play_match(a, b, games, seed, rules, self._workers, luck)
+        return play_match(
+            a, b, games, seed, rules=self._config.rules, workers=self._workers, luck=luck
+        )
 
 
 def _interval(result: MatchResult) -> list[float]:
     """Games with no cube always have one."""
-    return list(result.points.ci95(-result.most_points, result.most_points))
+    assert result.ci95
+    return list(result.ci95)
 
 
 def closing_matches(player: Player, config: Config, workers: int | None) -> Iterator[MatchResult]:
@@ -125,7 +138,9 @@ def closing_matches(player: Player, config: Config, workers: int | None) -> Iter
         "workers": workers,
     }
     yield play_match(player, settings.final_opponent, **terms)
-    for name in ("net", "gnubg@0") if find_gnubg() else ("net",):
+
+    yardsticks = ["net", "gnubg@0"] if find_gnubg() else ["net"]
+    for name in yardsticks:
         if name.removesuffix("@0") != settings.final_opponent.lower().removesuffix("@0"):
             try:
                 yield _brief_match(player, name, terms)

@@ -62,15 +62,11 @@ class Monitor:
         with contextlib.ExitStack() as stack:
             self._checks = Checks(config, workers)
             stack.callback(self._checks.close)
-            # What came after the checkpoint is about to be written again.
-            run.drop_snapshots_after(progress.games)
-            rows = [row for row in run.metrics() if row["games"] <= progress.games]
-            if rows and rows[-1].get("stopped") and rows[-1]["games"] == progress.games:
-                rows[-1] = self._checked(rows[-1], model, progress, rows)
-            self.log = MetricsLog(run, config, rows)
+            self.log = MetricsLog(run, config, self._rewound(run, progress, model))
             stack.pop_all()
+
         self._strength = ""
-        for row in rows:
+        for row in self.log.rows:
             self._note_strength(row)
         self._bar = tqdm(
             total=1.0,
@@ -128,17 +124,28 @@ class Monitor:
         with contextlib.suppress(OSError):
             self._bar.close()
 
+    def _rewound(self, run: RunWriter, progress: Progress, model: Model) -> list[Row]:
+        """The rows up to the checkpoint. What came after it is about to be written again."""
+        run.drop_snapshots_after(progress.games)
+        rows = [row for row in run.metrics() if row["games"] <= progress.games]
+        if rows and rows[-1].get("stopped") and rows[-1]["games"] == progress.games:
+            rows[-1] = self._checked(rows[-1], model, progress, rows)
+        return rows
+
     def _checked(self, row: Row, model: Model, progress: Progress, rows: list[Row]) -> Row:
         """The row with its matches. A stored row is marked `stopped` if it still lacks them."""
         results = self._checks.play(NetworkPlayer(model), progress, rows)
         return {key: value for key, value in row.items() if key != "stopped"} | results
 
     def _note_strength(self, row: Row) -> None:
-        keys = ("rival", "rival_points", "rival_ci95")
-        if not self._config.monitor.rival_share:
-            keys = ("opponent", "points_per_game", "ci95")
-        if keys[0] in row:
-            opponent, points, (low, high) = (row[key] for key in keys)
-            digits = 2 if high - low > 0.04 else 3
-            mean, start, end = (f"{value:+.{digits}f}" for value in (points, low, high))
-            self._strength = f"{mean} [{start}, {end}] v {opponent}"
+        has_rival = self._config.monitor.rival_share > 0
+        if has_rival and "rival" in row:
+            self._strength = _strength(row["rival"], row["rival_points"], row["rival_ci95"])
+        elif not has_rival and "opponent" in row:
+            self._strength = _strength(row["opponent"], row["points_per_game"], row["ci95"])
+
+
+def _strength(opponent: str, points: float, interval: list[float]) -> str:
+    low, high = interval
+    form = "+.2f" if high - low > 0.04 else "+.3f"
+    return f"{points:{form}} [{low:{form}}, {high:{form}}] v {opponent}"

@@ -21,15 +21,18 @@ class Pace:
 
     def __init__(self) -> None:
         self._stage = -1
-        self._since = (0.0, 0.0)
+        self._seconds_at_start = 0.0
+        self._done_at_start = 0.0
         self._whole_run: float | None = None  # in seconds
 
     def seconds_left(self, progress: Progress, done: float) -> float | None:
         if progress.stage != self._stage:  # the first round is left out: it may have compiled
             self._stage = progress.stage
-            self._since = (progress.seconds, done)
-        seconds = progress.seconds - self._since[0]
-        share = done - self._since[1]
+            self._seconds_at_start = progress.seconds
+            self._done_at_start = done
+
+        seconds = progress.seconds - self._seconds_at_start
+        share = done - self._done_at_start
         if seconds >= _SETTLING_SECONDS and share > 0:
             self._whole_run = seconds / share
         return None if self._whole_run is None else self._whole_run * (1 - done)

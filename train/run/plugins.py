@@ -1,11 +1,22 @@
 """The parts of the trainer that a user can replace. docs/extending.md shows each in use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from bg.errors import InputError, quoted
 from bg.nn.own_code import failing_as
 from bg.train.run.code_digest import code_digest
+
+
+class Part(NamedTuple):
+    """A class or function of the user's, with the digest that it had when it was given."""
+
+    code: Callable[..., Any]
+    digest: str
+
+    @property
+    def name(self) -> str:
+        return str(getattr(self.code, "__name__", type(self.code).__name__))
 
 
 class Plugins(NamedTuple):
@@ -14,16 +25,9 @@ class Plugins(NamedTuple):
     optimiser: Callable[..., Any] | None = None  # (parameters, rate) -> a torch Optimizer
     targets: Callable[..., Any] | None = None  # targets.Round -> (n, 6)
 
-
-class Part(NamedTuple):
-    """One of them, with the digest that its code had when it was given."""
-
-    code: Callable[..., Any]
-    digest: str
-
-    @property
-    def name(self) -> str:
-        return str(getattr(self.code, "__name__", type(self.code).__name__))
+    @classmethod
+    def of(cls, parts: Mapping[str, Part]) -> "Plugins":
+        return cls(**{name: part.code for name, part in parts.items()})
 
 
 def load_parts(**given: Any) -> dict[str, Part]:
@@ -36,7 +40,8 @@ def _loaded(part: str, given: Any) -> Part:
 
     if isinstance(given, Part):  # a sweep's, whose earlier runs may have filled a cache in it
         return given
-    if not callable(code := load_object(given)):
+    code = load_object(given)
+    if not callable(code):
         raise InputError(f"{part} must be a class or a function, not {quoted(given)}")
     with failing_as(f"reading your {part}"):
         return Part(code, code_digest(code))

@@ -34,11 +34,16 @@ class RunSetup(pydantic.BaseModel):
 
     @classmethod
     def here(cls, games: int, device: str, precision: str, parts: Mapping[str, Part]) -> Self:
-        versions = {"gammon": "gammon-selfplay", "torch": "torch"}
         return cls.model_validate(
-            {key: metadata.version(package) for key, package in versions.items()}
-            | {"games": games, "cpu": cpu_name(), "device": device, "precision": precision}
-            | {"code": {name: part.digest for name, part in parts.items()}}
+            {
+                "games": games,
+                "gammon": metadata.version("gammon-selfplay"),
+                "torch": metadata.version("torch"),
+                "cpu": cpu_name(),
+                "device": device,
+                "precision": precision,
+                "code": {name: part.digest for name, part in parts.items()},
+            }
         )
 
     def changes_from(self, before: Self) -> list[str]:
@@ -114,7 +119,6 @@ class Provenance(pydantic.BaseModel):
 def cpu_name() -> str:
     """The model as its maker names it. Outside Linux, whatever Python knows of it."""
     path = Path("/proc/cpuinfo")
-    found = re.search(
-        r"^model name\s*: (.+)", path.read_text("utf-8") if path.exists() else "", re.M
-    )
+    text = path.read_text("utf-8") if path.exists() else ""
+    found = re.search(r"^model name\s*: (.+)", text, re.M)
     return found[1] if found else platform.processor() or platform.machine()

@@ -2,12 +2,12 @@
 
 import dataclasses
 import time
-from collections.abc import Callable
 from typing import Any
 
 from bg.nn.limits import MAX_MODEL_BYTES
-from bg.nn.model import FORMAT_VERSION
+from bg.nn.model import FORMAT_VERSION, Model
 from bg.nn.tensor_file import read_tensors
+from bg.parallel.workers import Workers
 from bg.train.run.checkpoint import Checkpoint, Progress
 from bg.train.run.config import Config
 from bg.train.run.folder import RunWriter
@@ -26,16 +26,17 @@ class Recorder:
         config: Config,
         start: Checkpoint,
         monitor: Monitor,
-        cpu_clock: Callable[[], float],
+        actors: Workers,
     ) -> None:
         self._run = run
         self._config = config
         self._monitor = monitor
-        self._cpu_clock = cpu_clock
+        self._actors = actors
         self._latest = start
         self._is_saved = True
-        self._noted_at = self._saved_at = time.monotonic()
-        self._cpu_seconds = cpu_clock()
+        self._noted_at = time.monotonic()
+        self._saved_at = self._noted_at
+        self._cpu_seconds = self._cpu_clock()
 
     def note(self, checkpoint: Checkpoint, losses: dict[str, float]) -> Progress:
         """Time a round. Log it and check its model, if it has passed one of the stage's marks."""
@@ -47,12 +48,10 @@ class Recorder:
         snapshot = None
         checks = self._config.monitor.checks
         if int(after * checks) > int(before * checks):
-            recipe = _recipe(self._run, self._config, progress)
-            recipe["cpu_seconds"] = round(progress.cpu_seconds, 1)
-            snapshot = dataclasses.replace(checkpoint.model, recipe=recipe)
-            self._run.add_snapshot(snapshot, progress.games)
+            snapshot = self._take_snapshot(checkpoint.model, progress)
         if snapshot or int(after * ROWS_A_STAGE) > int(before * ROWS_A_STAGE):
             self._monitor.record(progress, losses, snapshot)
+
         self._latest = dataclasses.replace(checkpoint, progress=progress)
         self._is_saved = False
         self._monitor.show(progress)
@@ -73,6 +72,16 @@ class Recorder:
             self._latest.save(self._run.folder)
             self._is_saved = True
             self._saved_at = time.monotonic()
+
+    def _take_snapshot(self, model: Model, progress: Progress) -> Model:
+        recipe = _recipe(self._run, self._config, progress)
+        recipe["cpu_seconds"] = round(progress.cpu_seconds, 1)
+        snapshot = dataclasses.replace(model, recipe=recipe)
+        self._run.add_snapshot(snapshot, progress.games)
+        return snapshot
+
+    def _cpu_clock(self) -> float:
+        return time.process_time() + self._actors.remote_cpu_seconds
 
     def _timed(self, progress: Progress) -> Progress:
         now = time.monotonic()

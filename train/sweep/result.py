@@ -45,6 +45,10 @@ class RunResult(pydantic.BaseModel):
             return 0.0
         return max(abs(end - self.points_per_game) for end in self.ci95)
 
+    def as_json(self, sweep_folder: Path) -> dict[str, Any]:
+        folder = self.folder.relative_to(sweep_folder).as_posix()
+        return self.model_dump(mode="json") | {"folder": folder}
+
 
 @dataclass(frozen=True)
 class SettingResult:
@@ -69,11 +73,13 @@ class SettingResult:
 
         A few seeds can agree by chance, so it is never narrower than their matches alone allow.
         """
-        if len(points := self.points) < 2:
+        points = self.points
+        if len(points) < 2:
             return None
         over_seeds = student_95(len(points) - 1) * statistics.stdev(points) / math.sqrt(len(points))
         of_matches = math.hypot(*(run.half_width for run in self.runs)) / len(points)
         half = max(over_seeds, of_matches)
+
         most = float(max(self.rules.points))
         mean = min(max(statistics.fmean(points), -most), most)
         return max(mean - half, -most), min(mean + half, most)
@@ -83,6 +89,28 @@ class SettingResult:
         """The mean for a run."""
         seconds = [run.cpu_seconds for run in self.runs if run.cpu_seconds is not None]
         return statistics.fmean(seconds) if seconds else None
+
+    def as_cells(self) -> list[str]:
+        """Its row of the table."""
+        finished = len(self.points)
+        tried = len(self.runs)
+        return [
+            *map(_text, self.values.values()),
+            str(finished) if finished == tried else f"{finished} of {tried}",
+            "-" if self.points_per_game is None else f"{self.points_per_game:+.3f}",
+            "-" if self.ci95 is None else "[{:+.3f}, {:+.3f}]".format(*self.ci95),
+            "-" if self.cpu_seconds is None else f"{self.cpu_seconds:,.0f}",
+        ]
+
+    def as_json(self, sweep_folder: Path) -> dict[str, Any]:
+        return {
+            "values": self.values,
+            "seeds": len(self.points),
+            "points_per_game": self.points_per_game,
+            "ci95": list(self.ci95) if self.ci95 else None,
+            "cpu_seconds": self.cpu_seconds,
+            "runs": [run.as_json(sweep_folder) for run in self.runs],
+        }
 
 
 @dataclass(frozen=True)
@@ -106,21 +134,7 @@ class SweepResult:
     def __str__(self) -> str:
         keys = list(self.settings[0].values)
         rows = [[*keys, "seeds", "points a game", "95% interval", "CPU-seconds"]]
-        for setting in self.settings:
-            mean = setting.points_per_game
-            interval = setting.ci95
-            seconds = setting.cpu_seconds
-            count = len(setting.points)
-            tried = len(setting.runs)
-            rows.append(
-                [
-                    *map(_text, setting.values.values()),
-                    str(count) if count == tried else f"{count} of {tried}",
-                    "-" if mean is None else f"{mean:+.3f}",
-                    "-" if interval is None else "[{:+.3f}, {:+.3f}]".format(*interval),
-                    "-" if seconds is None else f"{seconds:,.0f}",
-                ]
-            )
+        rows += [setting.as_cells() for setting in self.settings]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = ["   ".join(map(str.rjust, row, widths)) for row in rows]
         heading = f"Each run played {plural(self.match_games, 'game')} against {self.opponent}."
@@ -133,27 +147,12 @@ class SweepResult:
             "folder": str(self.folder),
             "opponent": self.opponent,
             "match_games": self.match_games,
-            "settings": [
-                {
-                    "values": setting.values,
-                    "seeds": len(setting.points),
-                    "points_per_game": setting.points_per_game,
-                    "ci95": list(setting.ci95) if setting.ci95 else None,
-                    "cpu_seconds": setting.cpu_seconds,
-                    "runs": [
-                        run.model_dump(mode="json")
-                        | {"folder": run.folder.relative_to(self.folder).as_posix()}
-                        for run in setting.runs
-                    ],
-                }
-                for setting in self.settings
-            ],
+            "settings": [setting.as_json(self.folder) for setting in self.settings],
         }
 
     def save(self) -> None:
-        write_atomically(
-            self.folder / REPORT, json.dumps(self.as_json(), indent=2).encode() + b"\n"
-        )
+        text = json.dumps(self.as_json(), indent=2) + "\n"
+        write_atomically(self.folder / REPORT, text.encode())
 
     @staticmethod
     def stored_runs(folder: Path, opponent: str, match_games: int) -> dict[Path, RunResult]:
@@ -186,9 +185,11 @@ class SweepResult:
             axes.grid(axis="x", alpha=0.3)
             for row, setting in enumerate(self.settings):
                 axes.plot(setting.points, [row] * len(setting.points), ".", color="grey", zorder=3)
-                if (mean := setting.points_per_game) is not None:
+                mean = setting.points_per_game
+                if mean is not None:
                     bar = [[abs(end - mean)] for end in setting.ci95] if setting.ci95 else None
                     axes.errorbar(mean, row, xerr=bar, fmt="o", capsize=3, color="C0")
+
             names = [label(setting.values)[:60] for setting in self.settings]
             axes.set_yticks(range(len(names)), names)
             axes.set_ylim(len(names) - 0.5, -0.5)

@@ -34,9 +34,9 @@ def learn_cube(
         raise InputError(f"{quoted(network)}: the cube is learned at 0 plies, so leave out the @")
 
     with needs_torch("gammon learn-cube"):
-        from bg.train.cube.learning import learn_cube as learn
+        from bg.train.cube import learning
 
-    cube = learn(player.model, games, seed)
+    cube = learning.learn_cube(player.model, games, seed)
     with finishing(file):
         cube.save(file.resolve())
     show(f"Wrote {file}.")

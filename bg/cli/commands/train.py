@@ -79,20 +79,16 @@ def train(
             **how,
         )
     else:
-        fixed = {
-            "a preset": config,
-            "--out": out,
-            "--seed": seed,
-            "--init": init,
-            "--set": settings,
-        }
-        for name, value in fixed.items():
-            if value not in (None, []):
-                raise InputError(f"--resume keeps the run's own config, so it cannot take {name}")
+        _refuse_with_resume("a preset", config)
+        _refuse_with_resume("--out", out)
+        _refuse_with_resume("--seed", seed)
+        _refuse_with_resume("--init", init)
+        _refuse_with_resume("--set", settings or None)
         rows = Run(resume).metrics()
         run = api.resume(resume, games=games, minutes=minutes, **how)
         if run.metrics() == rows:  # it was finished already
             return
+
     _print_length(run)
     try:
         _print_standing(run, workers, code)
@@ -100,11 +96,17 @@ def train(
         _print_next_steps(run, code)
 
 
+def _refuse_with_resume(name: str, value: object) -> None:
+    if value is not None:
+        raise InputError(f"--resume keeps the run's own config, so it cannot take {name}")
+
+
 def _print_length(run: "Run") -> None:
-    for last in run.metrics()[-1:]:
+    if rows := run.metrics():
+        last = rows[-1]
         show(
             f"Trained on {plural(last['games'], 'game')} in {last['seconds']:,.0f} s"
-            f" ({last['cpu_seconds']:,.0f} CPU-seconds).\n",
+            f" ({last['cpu_seconds']:,.0f} CPU-seconds).\n"
         )
 
 
@@ -126,9 +128,12 @@ def _standing(result: "MatchResult") -> str:
     low, high = result.ci95
     name = result.players[1].name
     title = {"net": "the shipped network", "gnubg@0": "GNU Backgammon"}.get(name, name)
-    verdict = (
-        "stronger than" if low > 0 else "weaker than" if high < 0 else "too close to tell from"
-    )
+    if low > 0:
+        verdict = "stronger than"
+    elif high < 0:
+        verdict = "weaker than"
+    else:
+        verdict = "too close to tell from"
     luck = ", luck taken out" if result.adjusted else ""
     return (
         f"{result.points_per_game:+.3f} [{low:+.3f}, {high:+.3f}]"

@@ -25,7 +25,7 @@ from bg.train.run.checkpoint import Checkpoint
 from bg.train.run.config_file import load_config
 from bg.train.run.folder import MAX_SNAPSHOTS, RunWriter
 from bg.train.run.plugins import Plugins
-from bg.train.run.state import TrainState
+from bg.train.state import TrainState
 from tests.train.run.tiny import QUIET, TINY, assert_same, contents, fail, history, in_round
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"

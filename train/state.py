@@ -13,11 +13,10 @@ from bg.nn.torch_net import grown_net
 from bg.parallel.workers import Workers
 from bg.train.actor import Actor, Games
 from bg.train.distillation import rankings_from
-from bg.train.learners.blocks import Arrays
 from bg.train.learners.descent import pruner_descent, value_descent
 from bg.train.learners.hardware import Hardware
 from bg.train.replay import ReplayBuffer
-from bg.train.run.checkpoint import Checkpoint
+from bg.train.run.checkpoint import Arrays, Checkpoint
 from bg.train.run.config import Config
 from bg.train.run.plugins import Plugins
 from bg.train.run.recorder import ROWS_A_STAGE
@@ -34,15 +33,18 @@ class TrainState:
         self, start: Checkpoint, config: Config, hardware: Hardware, plugins: Plugins
     ) -> None:
         self.progress = start.progress
-        self.stage = stage = config.stages[start.progress.stage]
+        stage = config.stages[start.progress.stage]
+        self.stage = stage
         self.seed = config.seed
         self._rules = rules_named(config.rules)
         self._own_targets = plugins.targets
         self._threads = config.learner_threads
+
         self._net = grown_net(start.weights, stage.grow_to, self.seed + self.progress.stage + 1)
         self.descent = value_descent(self._net, stage, self._rules, hardware, plugins.optimiser)
         self._pruner = pruner_descent(self._net.pruner, stage) if self._net.pruner else None
         self.replay = ReplayBuffer(stage)
+
         self._weights = self._net.export()
         self.model = self._weights  # their moving average, which is the run's result
         self.playing = self._weights  # what plays the first round from here
@@ -76,9 +78,8 @@ class TrainState:
         if not self._pruner:
             return {}
         rankings = rankings_from(turns, self.model, self.stage, self._rules)
-        losses = self._pruner.learn(
-            rankings, rankings.batches(self.stage, rng), progress, Workers(1)
-        )
+        batches = rankings.batches(self.stage, rng)
+        losses = self._pruner.learn(rankings, batches, progress, Workers(1))
         return {"pruner_loss": losses["loss"]} if losses else {}
 
     def average_weights(self, losses: dict[str, float]) -> None:
@@ -90,6 +91,7 @@ class TrainState:
                 gap = self.model.tensors[name] - latest
                 tensors[name] = np.asarray(latest + self.stage.averaging * gap)
         self.model = dataclasses.replace(self._weights, tensors=tensors)
+
         if not all(map(math.isfinite, losses.values())) or self._weights.fault():
             raise TrainingError(
                 "the loss is NaN or the weights have blown up:"
