@@ -13,6 +13,5 @@ for label, cube in (("Plain games", False), ("With the cube", True)):
 result = bg.play_match(A, B, games=20, seed=1, to=3, luck=False)
 print(f"Matches to 3: {A} wins {result.match_win_rate:.0%}")
 for player in result.players:
-    print(
-        f"  {player.name}: {player.doubles} doubles, {player.takes} takes, {player.passes} passes"
-    )
+    answers = f"{player.takes} takes, {player.passes} passes"
+    print(f"  {player.name}: {player.doubles} doubles, {answers}")

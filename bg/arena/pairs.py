@@ -22,10 +22,8 @@ from bg.engine.step import Action, Ending
 from bg.players.base import Player
 from bg.players.search_player import SearchPlayer
 
-# What is counted for each player. The first three are its wins by at least each margin.
-WINS = 0
-GAMMONS = 1
-BACKGAMMONS = 2
+# What is counted for each player.
+WINS = 0  # three counts: its wins by at least each of _MARGINS
 POINTS = 3
 MATCH_WINS = 4
 DOUBLES = 5

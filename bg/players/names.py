@@ -31,6 +31,16 @@ _WITHOUT_LOOKAHEAD: dict[str, type[Player]] = {
 }
 _HEURISTIC_PLIES = {"normal": 0, "expert": 1}
 BUILT_IN = (*_WITHOUT_LOOKAHEAD, *_HEURISTIC_PLIES, "net", "gnubg")
+# These need no referee around them. A user's subclass of one still does.
+_OURS = {
+    *_WITHOUT_LOOKAHEAD.values(),
+    HeuristicPlayer,
+    NetworkPlayer,
+    GnubgPlayer,
+    ubgi.UbgiPlayer,
+    CustomPlayer,
+    EvaluatorPlayer,
+}
 
 
 def load_player(
@@ -44,7 +54,7 @@ def load_player(
     >>> print(bg.load_player("expert").play(bg.Position.start(), (6, 1)))
     13/7 8/7
     """
-    if isinstance(name, Player) and _is_ours(name):
+    if isinstance(name, Player) and type(name) in _OURS:
         return name
     if isinstance(name, type) and (hasattr(name, "play") or issubclass(name, Evaluator)):
         raise InputError(f"give an instance as the player: {name.__name__}(), with brackets")
@@ -108,12 +118,6 @@ def split_plies(name: str) -> tuple[str, int | None]:
     if base in BUILT_IN or plies.isdecimal() or _exists(base):
         raise InputError(f"{quoted(name)}: the look-ahead after @ runs from 0 to {MAX_PLIES}")
     return name, None
-
-
-def _is_ours(player: Player) -> bool:
-    """Whether it needs no referee. A user's subclass of one of ours still does."""
-    kind = type(player)
-    return kind is not Player and kind.__module__.startswith("bg.")
 
 
 def _named_player(name: str, module: Any, features: Any) -> Player:

@@ -11,6 +11,7 @@ from bg.engine.board import SIDE_SIZE, Boards
 from bg.engine.checks import board_fault, first_fault
 from bg.engine.dice import Dice, Keys, Rolls
 from bg.engine.ids.gnubg import position_id
+from bg.engine.moves import Plays
 from bg.engine.position import Play, Position
 from bg.engine.rules import STANDARD, Rules
 from bg.engine.stake import STAKE, Stake, Stakes
@@ -78,6 +79,13 @@ class Offers(NamedTuple):
     def describe(self, row: int) -> str:
         cube = self.stakes["cube"][row]
         return f"in position {position_id(self.boards[row])} with the cube at {cube}"
+
+
+def forced_plays(legal: Plays) -> tuple[Boards, list[int]]:
+    """Each turn's first afterstate, and the rows that have others: only those need asking."""
+    firsts = legal.after.take(legal.offsets[:-1], axis=0)
+    unforced = np.flatnonzero(np.diff(legal.offsets) > 1)
+    return firsts, unforced.tolist()
 
 
 def checked_position(position: Position) -> Position:

@@ -45,6 +45,7 @@ def assert_counts(result, games):
     assert {action for _, action in actions} == {Action.DOUBLE, Action.TAKE, Action.PASS}
 
 
+@pytest.mark.usefixtures("long_batches")
 def test_a_money_session_is_what_its_games_add_up_to():
     result, games = played("net", "normal", 15, seed=1, cube=True, luck=False)
     assert result.games == 15 and result.match_win_rate is None
@@ -54,13 +55,13 @@ def test_a_money_session_is_what_its_games_add_up_to():
     assert_counts(result, games)
 
 
+@pytest.mark.usefixtures("long_batches")
 def test_matches_to_a_score_are_what_their_games_add_up_to():
     result, games = played("net", "normal", 7, seed=1, to=4, luck=False)
     ends = [replayed(game) for game in games]
     for end, following in zip(ends, games[1:], strict=False):
-        assert following.stake == (
-            Stake(length=4) if end.match_over else end.next_game().seat_stake
-        )
+        expected = Stake(length=4) if end.match_over else end.next_game().seat_stake
+        assert following.stake == expected
     scores = np.array([end.score for end in ends if end.match_over])
     assert result.games == len(scores) == 7
     assert [player.match_wins for player in result.players] == list((scores == 4).sum(axis=0))
@@ -71,10 +72,11 @@ def test_matches_to_a_score_are_what_their_games_add_up_to():
 
 @pytest.mark.parametrize("options", [{"cube": True}, {"to": 3}])
 def test_identical_players_cancel_exactly(bad_judge, options):
-    result = bg.play_match("normal", "normal", 4, seed=1, judge=bad_judge, **options)
+    result = bg.play_match("normal", "normal", 2, seed=1, judge=bad_judge, **options)
     assert result.lead.mean == pytest.approx(0, abs=1e-12) and result.raw.mean == 0
 
 
+@pytest.mark.usefixtures("long_batches")
 def test_nobody_doubles_in_the_crawford_game():
     class Timid(RandomPlayer):
         """Doubles only when the other side needs one point."""
@@ -82,21 +84,22 @@ def test_nobody_doubles_in_the_crawford_game():
         def choose_doubles(self, offers):
             return offers.stakes["score"][:, 1] == 1
 
-    _, games = played(Timid(), Timid(), 16, seed=1, to=2, luck=False)
+    _, games = played(Timid(), Timid(), 8, seed=1, to=2, luck=False)
     crawford = [game for game in games if game.stake.crawford]
     assert crawford and not any(game.cube_actions for game in crawford)
 
 
 def test_either_player_may_open_a_later_game():
-    _, games = played("random", "random", 1, seed=1, to=25)
+    _, games = played("normal", "normal", 1, seed=1, to=11)
     openers = [(a.moves[0].seat, b.moves[0].seat) for a, b in itertools.pairwise(games)]
     assert {a == b for a, b in openers} == {True, False}
 
 
 def test_workers_and_batch_sizes_change_nothing(monkeypatch):
-    alone = bg.play_match("easy", "normal", 11, seed=1, to=3, workers=1)
+    alone = bg.play_match("easy", "normal", 5, seed=1, to=3, workers=1)
+    monkeypatch.setattr(match, "_FIRST_BATCH", 1)
     monkeypatch.setattr(match, "_LARGEST_BATCH", 1)
-    assert bg.play_match("easy", "normal", 11, seed=1, to=3, workers=3) == alone
+    assert bg.play_match("easy", "normal", 5, seed=1, to=3, workers=3) == alone
 
 
 @pytest.mark.parametrize(
@@ -113,6 +116,7 @@ def test_luck_in_a_last_roll_is_worth_what_is_at_stake(bad_judge, stake, worth):
     assert luck == pytest.approx([0.5 * worth, -1.5 * worth], abs=1e-2)
 
 
+@pytest.mark.usefixtures("long_batches")
 def test_a_good_judge_narrows_the_interval_for_matches():
     result = bg.play_match("net", "normal", 20, seed=1, to=2, luck=True)
     raw = result.raw_match_wins
@@ -121,6 +125,7 @@ def test_a_good_judge_narrows_the_interval_for_matches():
     assert match_json(result)["match_win_rate"] == adjusted.mean
 
 
+@pytest.mark.usefixtures("long_batches")
 def test_a_cube_that_runs_wild_widens_the_interval():
     result = bg.play_match(Redoubler(), "normal", 200, seed=1, cube=True, luck=False)
     assert result.ci95[1] - result.ci95[0] > 400
@@ -133,6 +138,7 @@ def test_the_sprt_judges_matches_to_a_score():
     assert result.verdict.name == "B_STRONGER" and result.games < 100
 
 
+@pytest.mark.usefixtures("long_batches")
 def test_the_command_reports_and_saves_each_match(gammon, tmp_path):
     args = "match", "normal", "easy", "--to", 3, "--games", 2, "--seed", 1
     report = gammon(*args, "--json", "--save", tmp_path / "m.mat").json

@@ -14,6 +14,8 @@ from bg.arena.tournament import play_tournament
 from bg.players.network import NetworkPlayer
 from bg.train.sweep.result import RunResult, SettingResult, SweepResult
 
+pytestmark = pytest.mark.usefixtures("long_batches")
+
 
 def test_only_the_players_that_gammon_brings_are_tried(bad_judge):
     names = ("net", "net@1", "expert", "normal", "easy", "pubeval", "greedy", "random")
@@ -23,7 +25,8 @@ def test_only_the_players_that_gammon_brings_are_tried(bad_judge):
 
 
 def test_too_few_games_for_money_give_no_interval_and_no_verdict(bad_judge, gammon, tmp_path):
-    bad_judge.model.save(path := tmp_path / "weak.safetensors")
+    path = tmp_path / "weak.safetensors"
+    bad_judge.model.save(path)
     args = "match", path, "normal", "--cube", "--games", 20, "--seed", 1
     report = gammon(*args, "--json").json
     assert report["ci95"] is None and report["raw"]["ci95"] is None

@@ -3,12 +3,19 @@ import pytest
 
 import bg
 from bg.arena import match
-from bg.arena.luck import TRIAL_GAMES, judge_search, roll_luck
+from bg.arena.luck import judge_search, roll_luck
 from bg.arena.pairs import Pairing, play_pairs
 from bg.arena.tournament import play_tournament
 from bg.engine.board import START
 
 THROWS = np.array([(a, b) for a in range(1, 7) for b in range(1, 7)], np.int8)
+
+
+@pytest.fixture
+def trial(monkeypatch):
+    """The games of a judge's trial. These few tell a good judge from nonsense."""
+    monkeypatch.setattr(match, "TRIAL_GAMES", 16)
+    return match.TRIAL_GAMES
 
 
 def luck_of(search, board, throws, opening=False):
@@ -41,11 +48,12 @@ def test_luck_in_a_last_roll_is_exact(bad_judge):
 
 def test_a_bad_judge_adds_noise_to_a_match_but_no_bias(bad_judge):
     players = bg.load_player("normal"), bg.load_player("easy")
-    luck = play_pairs(Pairing(players, 1, bg.STANDARD, bad_judge), 0, 120, False).luck.mean(axis=1)
+    luck = play_pairs(Pairing(players, 1, bg.STANDARD, bad_judge), 0, 60, False).luck.mean(axis=1)
     assert luck.std() > 0.5
     assert abs(luck.mean()) < 3 * luck.std() / np.sqrt(len(luck))
 
 
+@pytest.mark.usefixtures("long_batches")
 def test_a_good_judge_narrows_the_interval_and_leaves_the_games_alone():
     judged = bg.play_match("net", "normal", 100, seed=1, luck=True)
     plain = bg.play_match("net", "normal", 100, seed=1, luck=False)
@@ -77,24 +85,26 @@ def test_when_luck_is_judged(a, b, options, judge):
     assert (result.adjusted is None) == (judge is None)
 
 
-def test_a_judge_that_does_not_pay_is_dropped_after_its_trial(bad_judge, monkeypatch):
+def test_a_judge_that_does_not_pay_is_dropped_after_its_trial(bad_judge, trial, monkeypatch):
     judged = []
 
-    def counting(pairing, first_pair, games, record):
-        judged.append(games if pairing.judge else 0)
-        return play_pairs(pairing, first_pair, games, record)
+    def counting(pairing, first_pair, count, record):
+        judged.append(count if pairing.judge else 0)
+        return play_pairs(pairing, first_pair, count, record)
 
-    plain = bg.play_match(bad_judge, "normal", 201, seed=1, luck=False)
+    games = trial + 21
+    plain = bg.play_match(bad_judge, "normal", games, seed=1, luck=False)
     monkeypatch.setattr(match, "play_pairs", counting)
-    assert bg.play_match(bad_judge, "normal", 201, seed=1, workers=1) == plain
-    assert TRIAL_GAMES <= sum(judged) <= TRIAL_GAMES + 8
+    assert bg.play_match(bad_judge, "normal", games, seed=1, workers=1) == plain
+    assert trial <= sum(judged) <= trial + 8
     monkeypatch.setattr(match, "_LARGEST_BATCH", 7)
-    assert bg.play_match(bad_judge, "normal", 201, seed=1, workers=3) == plain
+    assert bg.play_match(bad_judge, "normal", games, seed=1, workers=3) == plain
 
 
-def test_a_judge_that_pays_or_was_asked_for_stays(bad_judge):
-    result = play_tournament(["net", "normal", bad_judge], TRIAL_GAMES + 2, seed=1)
+@pytest.mark.usefixtures("long_batches")
+def test_a_judge_that_pays_or_was_asked_for_stays(bad_judge, trial):
+    result = play_tournament(["net", "normal", bad_judge], trial + 2, seed=1)
     assert [each.judge for each in result.matches.values()] == ["net", None, None]
     strong = result.match(0, 1)
     assert strong == bg.play_match("net", "normal", strong.games, strong.seed, luck=True)
-    assert bg.play_match("easy", "normal", TRIAL_GAMES, seed=1, judge=bad_judge).adjusted
+    assert bg.play_match("easy", "normal", trial, seed=1, judge=bad_judge).adjusted

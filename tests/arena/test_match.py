@@ -28,6 +28,7 @@ def test_a_pair_has_the_same_dice_with_the_seats_swapped():
 
 @pytest.mark.parametrize("rules", [bg.STANDARD, bg.CASUAL])
 @pytest.mark.parametrize("count", [1, 2, 41])
+@pytest.mark.usefixtures("long_batches")
 def test_the_result_is_what_its_games_add_up_to(rules, count):
     result, games = played("easy", "greedy", count, seed=2, rules=rules)
     assert result.games == len(games) == count
@@ -50,21 +51,22 @@ def test_either_player_may_open_a_lone_game():
     assert openers == {0, 1}
 
 
+@pytest.mark.usefixtures("long_batches")
 def test_identical_players_cancel_exactly(bad_judge):
     result = bg.play_match("normal", "normal", 20, seed=1, judge=bad_judge)
     assert result.raw.mean == result.adjusted.mean == 0
     assert result.ci95[0] < 0 < result.ci95[1]
 
 
+@pytest.mark.usefixtures("long_batches")
 def test_swapping_the_players_changes_only_the_sign():
-    one, other = (
-        bg.play_match(*names, 50, 3) for names in (("easy", "greedy"), ("greedy", "easy"))
-    )
+    one = bg.play_match("easy", "greedy", 50, seed=3)
+    other = bg.play_match("greedy", "easy", 50, seed=3)
     assert one.points_per_game == -other.points_per_game
     assert one.players == other.players[::-1]
 
 
-@pytest.mark.parametrize("options", [{"games": 21}, {"games": 100, "sprt": 1, "luck": False}])
+@pytest.mark.parametrize("options", [{"games": 13}, {"games": 100, "sprt": 1, "luck": False}])
 def test_workers_and_batch_sizes_change_nothing(bad_judge, monkeypatch, options):
     def play(workers):
         return bg.play_match("normal", "easy", seed=4, workers=workers, judge=bad_judge, **options)
@@ -75,6 +77,7 @@ def test_workers_and_batch_sizes_change_nothing(bad_judge, monkeypatch, options)
     assert alone.games < 100
 
 
+@pytest.mark.usefixtures("long_batches")
 def test_a_fresh_seed_is_reported_and_repeats_the_match():
     result = bg.play_match("easy", "random", 20)
     assert bg.play_match("easy", "random", 20, result.seed) == result

@@ -12,12 +12,11 @@ import bg
 from bg.formats.mat.writer import mat_text
 from bg.parallel.workers import Workers
 
-OLD_MATCH = b" 0 point match\n\n Game 1\n precious : 0                    other : 0\n"
-
 OLD_MATCH = b" 0 point match\n\n Game 1\n"
 
 
 @pytest.mark.parametrize("games", [1, 2, 31])
+@pytest.mark.usefixtures("long_batches")
 def test_json_is_the_librarys_result(gammon, games):
     report = gammon("match", "easy", "random", "--games", games, "--seed", 1, "--json").json
     result = bg.play_match("easy", "random", games, seed=1)
@@ -37,11 +36,11 @@ def test_the_adjusted_figure_stands_beside_the_raw_one(gammon):
     assert judged["raw"] == {key: plain[key] for key in ("points_per_game", "ci95")}
     text = gammon(*args, "--luck").out
     assert judged["points_per_game"] != plain["points_per_game"]
-    assert (
-        f"{judged['points_per_game']:+.3f}" in text and f"{plain['points_per_game']:+.3f}" in text
-    )
+    assert f"{judged['points_per_game']:+.3f}" in text
+    assert f"{plain['points_per_game']:+.3f}" in text
 
 
+@pytest.mark.usefixtures("long_batches")
 def test_sprt_states_its_verdict_and_error_rates(gammon):
     assert gammon("match", "random", "normal", "--sprt", "--seed", 1, "--json").json["sprt"] == {
         "verdict": "b_stronger",
@@ -69,7 +68,8 @@ def test_what_a_bot_prints_stays_out_of_the_result(gammon, tmp_path, monkeypatch
 
 
 def test_save_writes_every_game(gammon, tmp_path):
-    games, path = [], tmp_path / "games.mat"
+    games = []
+    path = tmp_path / "games.mat"
     bg.play_match("normal", "easy", 5, seed=1, on_game=games.append)
     assert gammon("match", "normal", "easy", "--games", 5, "--seed", 1, "--save", path).status == 0
     assert path.read_text(encoding="utf-8") == mat_text(games)
@@ -144,7 +144,8 @@ def test_a_failed_save_costs_neither_the_result_nor_the_old_file(
     def full_disk(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    (old := tmp_path / "saved" / "old.mat").parent.mkdir()
+    old = tmp_path / "saved" / "old.mat"
+    old.parent.mkdir()
     old.write_bytes(OLD_MATCH)
     monkeypatch.setattr(broken, full_disk)
     status, out, err = gammon("match", "easy", "random", "--games", 6, "--save", old, "--json")
@@ -156,15 +157,14 @@ def test_a_failed_save_costs_neither_the_result_nor_the_old_file(
 @pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
 def test_ctrl_c_prints_the_result_so_far(tmp_path):
     saved = tmp_path / "games.mat"
-    command = [sys.executable, "-m", "bg", "match", "normal", "easy", "--json", "--seed", "1"]
+    command = [sys.executable, "-m", "bg", "match", "greedy", "random", "--json", "--seed", "1"]
     with subprocess.Popen(
         [*command, "--games", "100000000", "--save", saved],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(
-            signal.SIGINT, signal.SIG_DFL
-        ),  # a background job has none
+        # A background job ignores SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         while process.poll() is None and not any(
             draft.stat().st_size > 30_000 for draft in tmp_path.glob(".games.mat.*")
@@ -175,7 +175,7 @@ def test_ctrl_c_prints_the_result_so_far(tmp_path):
     report = json.loads(out)
     assert process.returncode == 130 and report["interrupted"]
     assert "result so far" in err and "Traceback" not in err
-    assert report["ci95"] == list(bg.play_match("normal", "easy", report["games"], seed=1).ci95)
+    assert report["ci95"] == list(bg.play_match("greedy", "random", report["games"], seed=1).ci95)
     assert saved.read_text(encoding="utf-8").count(" Game ") >= report["games"]
 
 

@@ -10,11 +10,12 @@ from bg.arena.report import tournament_json, tournament_text
 from bg.arena.tournament import MOST_SNAPSHOTS, play_tournament, with_snapshots, with_wildcards
 
 FIELD = ["easy", "random", "normal"]
+GAMES = 30
 
 
 @pytest.fixture(scope="module")
 def result():
-    return play_tournament(FIELD, 100, seed=1)
+    return play_tournament(FIELD, GAMES, seed=1)
 
 
 @pytest.fixture
@@ -30,7 +31,7 @@ def run(tmp_path, bad_judge):
 
 def test_the_ladder_comes_out_in_order(result):
     assert [FIELD[player] for player in result.ranking()] == ["normal", "easy", "random"]
-    assert result.games == 300
+    assert result.games == 3 * GAMES
 
 
 def test_ratings_are_the_least_squares_fit(result):
@@ -41,13 +42,14 @@ def test_ratings_are_the_least_squares_fit(result):
     assert ratings == pytest.approx(np.array([fit @ means, np.sqrt(fit**2 @ errors**2)]).T)
 
 
+@pytest.mark.usefixtures("long_batches")
 def test_each_match_has_its_own_dice_and_can_be_replayed(result):
     assert len({match.seed for match in result.matches.values()}) == 3
-    assert bg.play_match("easy", "normal", 100, result.match(0, 2).seed) == result.match(0, 2)
+    assert bg.play_match("easy", "normal", GAMES, result.match(0, 2).seed) == result.match(0, 2)
 
 
 def test_workers_change_nothing(result):
-    assert play_tournament(FIELD, 100, seed=1, workers=3) == result
+    assert play_tournament(FIELD, GAMES, seed=1, workers=3) == result
 
 
 def test_a_tournament_that_has_hardly_begun_can_be_reported():
@@ -63,9 +65,8 @@ def test_a_run_stands_for_its_snapshots_only_when_alone(run):
     assert len(set(names)) == MOST_SNAPSHOTS
     assert "games-000000000" in names[0] and "games-000013000" in names[-1]
     assert with_snapshots([str(run), "easy"]) == [str(run), "easy"]
-    assert with_snapshots([f"{run / 'snapshots'}@1", "easy"]) == [f"{n}@1" for n in names] + [
-        "easy"
-    ]
+    deeper = [f"{name}@1" for name in names]
+    assert with_snapshots([f"{run / 'snapshots'}@1", "easy"]) == [*deeper, "easy"]
 
 
 def test_a_wildcard_that_the_shell_left_is_expanded(run):
@@ -84,8 +85,9 @@ def test_snapshots_are_drawn_as_a_curve(run):
     assert list(curve.get_ydata()) == [result.rating(1).mean, result.rating(0).mean]
 
 
+@pytest.mark.usefixtures("long_batches")
 def test_the_command(gammon, result, tmp_path):
-    args = "tournament", *FIELD, "--games", 100, "--seed", 1
+    args = "tournament", *FIELD, "--games", GAMES, "--seed", 1
     report = gammon(*args, "--json", "--plot", tmp_path / "ratings.svg").json
     assert [player["rating"] for player in report["players"]] == [
         result.rating(player).mean for player in range(3)

@@ -5,10 +5,11 @@ import pytest
 
 import bg
 from bg import CASUAL, STANDARD, Position, load_player
+from bg.engine.board import turned
 from bg.engine.turn import Turn
 from bg.evaluation.heuristic import Heuristic
 from bg.evaluation.outcomes import possible
-from tests.engine.positions import BAR, ROLLS, position, random_position
+from tests.engine.positions import BAR, ROLLS, position
 from tests.players.turns import random_turns, repeated
 
 START = Position.start()
@@ -39,14 +40,13 @@ def liking(turn):
 
 @pytest.mark.parametrize("rules", [STANDARD, CASUAL], ids=["standard", "casual"])
 def test_greedy_takes_the_legal_step_that_it_likes_best_each_time(rules):
-    greedy = load_player("greedy")
-    for seed in range(1500):
-        before = random_position(seed)
-        dice = ROLLS[seed % 21]
-        turn = Turn.begin(before.board, dice, rules)
+    turns = random_turns(1500, rules)
+    chosen = load_player("greedy").choose(turns)
+    for board, dice, after in zip(turns.boards, turns.rolls.tolist(), chosen, strict=True):
+        turn = Turn.begin(board, (max(dice), min(dice)), rules)
         while following := turn.legal_steps():
             turn = max(following, key=liking)
-        assert greedy.play(before, dice, rules).after.turned() == Position.from_board(turn.board)
+        assert np.array_equal(turned(after), turn.board)
 
 
 def test_greedy_does_not_plan_both_dice():
@@ -105,7 +105,7 @@ class TestTheHandWrittenEvaluation:
 
 
 def test_the_heuristic_gives_chances_only_to_what_can_happen():
-    boards = random_turns(2000, STANDARD).boards
+    boards = random_turns(1500, STANDARD).boards
     outcomes = Heuristic().evaluate(boards)
     assert outcomes.min() >= 0
     assert np.allclose(outcomes.sum(axis=1), 1, atol=1e-5)

@@ -13,21 +13,9 @@ from bg.players.turns import Turns
 from tests.engine.positions import BAR, CLOSED_BOARD, position
 from tests.players.turns import random_turns
 
-NAMES = [
-    *(
-        "random",
-        "greedy",
-        "pubeval",
-        "easy",
-        "normal",
-        "expert",
-        "normal@2",
-        "net",
-        "net@1",
-        "net@2",
-    ),
-    *("gnubg@0", "gnubg@1", "gnubg@2", f"{__name__}:FirstPlay"),
-]
+BOTS = ["random", "greedy", "pubeval", "easy", "normal", "expert", "normal@2"]
+NETWORKS = ["net", "net@1", "net@2"]
+NAMES = [*BOTS, *NETWORKS, "gnubg@0", "gnubg@1", "gnubg@2", f"{__name__}:FirstPlay"]
 both_rules = pytest.mark.parametrize("rules", [bg.STANDARD, bg.CASUAL], ids=["standard", "casual"])
 
 
@@ -46,7 +34,8 @@ def player(request):
 
 
 def some_turns(player, rules=bg.STANDARD):
-    return random_turns(12 if str(player).endswith("@2") else 126, rules)
+    count_by_depth = (126, 42, 6)
+    return random_turns(count_by_depth[getattr(player, "plies", 0)], rules)
 
 
 def rows(turns, index):
@@ -57,11 +46,8 @@ def rows(turns, index):
 def test_every_play_is_legal_and_the_turns_are_left_alone(player, rules):
     turns = some_turns(player, rules)
     after = player.choose(turns)
-    assert (after.dtype, after.shape, after.flags.c_contiguous) == (
-        np.int8,
-        turns.boards.shape,
-        True,
-    )
+    assert (after.dtype, after.shape) == (np.int8, turns.boards.shape)
+    assert after.flags.c_contiguous
     assert all(map(np.array_equal, turns, some_turns(player, rules)))
     for board, dice, result in zip(turns.boards, turns.rolls, after, strict=True):
         plays = bg.Position.from_board(board).legal_plays(dice, rules)

@@ -14,9 +14,9 @@ from tests.helpers import played_turns, position
 START = bg.Position.start()
 MONEY = bg.Stake()
 # Last rolls: the side on roll is off with 19, 34 and 17 throws of the 36, and loses otherwise.
-CLOSE, CASH, BEHIND = (
-    position(mine, {1: 1}) for mine in ({5: 1, 2: 1}, {3: 1, 1: 1}, {4: 1, 3: 1})
-)
+CLOSE = position({5: 1, 2: 1}, {1: 1})
+CASH = position({3: 1, 1: 1}, {1: 1})
+BEHIND = position({4: 1, 3: 1}, {1: 1})
 # Staying back keeps a last chance of a shot, but risks a backgammon.
 LAST_SHOT = position({24: 1, 13: 2, 6: 2, 5: 2, 4: 2, 3: 2, 2: 2, 1: 2}, {2: 2})
 
@@ -26,8 +26,8 @@ class First:
         return position.legal_plays(dice)[0]
 
 
-def some_offers(stake=MONEY, games=12):
-    boards = played_turns("net", games)[0]
+def some_offers(stake=MONEY, games=12, every=1):
+    boards = played_turns("net", games)[0][::every].copy()
     return Offers(boards, stake.repeated(len(boards)), game_keys(0, range(len(boards))))
 
 
@@ -86,21 +86,28 @@ def test_only_a_network_redoubles_a_high_cube_while_there_is_contact():
         assert doubles[~contact].any() and doubles[contact].any() == (name == "net")
 
 
-def test_each_bot_doubles_at_its_own_level():
-    offers = some_offers(games=100)  # in a dozen, one odd game can decide the order
-    judge = bg.load_network("net").search(bg.STANDARD).cube_decisions(*offers[:2])
+def mean_errors(names, offers):
+    """What each player's doubles and takes cost it, in the network's eyes."""
+    judge = bg.load_network("net").search(bg.STANDARD).cube_decisions(offers.boards, offers.stakes)
     doubled = np.minimum(judge.double_take, judge.double_pass)
     errors = []
-    for name in ("easy", "normal", "expert"):
+    for name in names:
         doubles, takes = answers(bg.load_player(name), offers)
         doubling = judge.equities - np.where(doubles, doubled, judge.no_double)
-        errors.append((doubling + np.where(takes, judge.double_take, 1) - doubled).mean())
-    assert errors[0] > errors[1] > errors[2]
+        taking = np.where(takes, judge.double_take, 1) - doubled
+        errors.append((doubling + taking).mean())
+    return errors
+
+
+def test_each_bot_doubles_at_its_own_level():
+    offers = some_offers(games=100)  # in fewer, one odd game can decide the order
+    easy, normal, expert = mean_errors(["easy", "normal", "expert"], offers)
+    assert easy > normal > expert
 
 
 @pytest.mark.parametrize("bot", [First(), type("Bot", (First, bg.Player), {})(), "random"])
 def test_a_bot_with_only_play_handles_the_cube_as_normal_does(bot):
-    offers = Offers(*(field[::12].copy() for field in some_offers(bg.Stake.at(away=(3, 5)))))
+    offers = some_offers(bg.Stake.at(away=(3, 5)), every=12)
     expected = answers(bg.load_player("normal"), offers)
     assert expected.any(axis=1).all() and not expected.all(axis=1).any()
     assert np.array_equal(answers(bg.load_player(bot), offers), expected)
@@ -129,6 +136,19 @@ def test_a_bot_may_have_its_own_policy_and_be_told_the_score(base):
     player.play(START, (3, 1), stake=stake)
     player.play(START, (3, 1))
     assert seen == [stake, stake, None]
+
+
+def test_a_bot_may_build_on_the_cube_that_it_inherits():
+    class Contrary(First, bg.Player):
+        def should_double(self, position, stake):
+            return not super().should_double(position, stake)
+
+        def should_take(self, position, stake):
+            return not super().should_take(position, stake)
+
+    offers = some_offers(every=12)
+    usual = answers(bg.load_player("normal"), offers)
+    assert np.array_equal(answers(bg.load_player(Contrary()), offers), ~usual)
 
 
 @pytest.mark.parametrize(

@@ -37,8 +37,8 @@ def script(tmp_path, monkeypatch):
     return write
 
 
-def match(bot, **options):
-    return bg.play_match(bot, "random", **{"games": 4, "seed": 1, "luck": False} | options)
+def match(bot, games=4):
+    return bg.play_match(bot, "random", games, seed=1, workers=1, luck=False)
 
 
 def test_the_example_in_the_manual(script):
@@ -46,7 +46,8 @@ def test_the_example_in_the_manual(script):
     example, *_ = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     assert len(example.splitlines()) <= 10
     script(example, "hitter.py")
-    by_file, by_module = (match(name, games=20) for name in ("hitter.py:Hitter", "hitter:Hitter"))
+    by_file = match("hitter.py:Hitter", games=8)
+    by_module = match("hitter:Hitter", games=8)
     assert by_file.points_per_game == by_module.points_per_game > 0
 
 
@@ -185,6 +186,33 @@ def test_a_bot_that_takes_whole_batches_is_checked_too(script, result, cause):
 def test_a_bot_that_cannot_be_loaded_says_why(script, text, cause):
     with pytest.raises(InputError, match=cause):
         bg.load_player(script(text))
+
+
+def test_a_bot_that_takes_batches_can_be_asked_about_one_turn():
+    class Batched(bg.Player):
+        def choose(self, turns):
+            return bg.load_player("normal").choose(turns)
+
+    for player in (Batched(), bg.load_player(Batched())):
+        assert str(player.play(START, (3, 1))) == "8/5 6/5"
+
+
+def test_only_in_a_subclass_of_player_is_choose_the_batch_method():
+    class Plain:
+        def play(self, position, dice):
+            return self.choose(position.legal_plays(dice))
+
+        def choose(self, plays):
+            return plays[0]
+
+    assert match(Plain()).games == 4
+
+
+def test_a_bare_player_cannot_play():
+    with pytest.raises(InputError, match="must define play"):
+        bg.load_player(bg.Player())
+    with pytest.raises(PlayerError, match="must define play"):
+        bg.Player().play(START, (3, 1))
 
 
 def test_a_missing_module():

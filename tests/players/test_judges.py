@@ -144,7 +144,8 @@ def test_an_evaluator_gets_our_search():
 
 def test_an_evaluator_plays_matches_and_judges_their_luck():
     options = {"games": 4, "seed": 1, "workers": 2, "judge": HandWritten()}
-    by_class, by_name = (bg.play_match(a, "easy", **options) for a in (HandWritten(), "normal"))
+    by_class = bg.play_match(HandWritten(), "easy", **options)
+    by_name = bg.play_match("normal", "easy", **options)
     assert by_class.points_per_game == by_name.points_per_game
 
 

@@ -60,7 +60,8 @@ def test_best_is_each_games_argmax():
 def test_a_bad_step_changes_nothing(plays):
     games = BatchEnv(2, seed=1)
     twin = BatchEnv(2, seed=1)
-    games.reset(), twin.reset()
+    games.reset()
+    twin.reset()
     with pytest.raises(InputError):
         games.step(plays)
     assert np.array_equal(games.step([0, 1])[0].afterstates, twin.step([0, 1])[0].afterstates)

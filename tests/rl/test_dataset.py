@@ -12,7 +12,7 @@ from bg.rl import write_dataset
 
 @pytest.mark.parametrize(("rules", "payoffs"), [("standard", (1, 2, 3)), ("casual", (1, 1, 1))])
 def test_every_row_is_a_legal_turn_of_its_game(gammon, tmp_path, rules, payoffs):
-    arguments = ["--games", 12, "--seed", 1, "--rules", rules, "--json"]
+    arguments = ["--games", 12, "--seed", 1, "--rules", rules, "--workers", 1, "--json"]
     report = gammon("dataset", "random", "--out", tmp_path / "a.npz", *arguments).json
     data = dict(np.load(tmp_path / "a.npz"))
     assert {len(array) for array in data.values()} == {report["turns"]} and "values" not in data

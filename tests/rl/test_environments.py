@@ -12,6 +12,7 @@ import bg.rl
 from bg.engine.dice import ALL_ROLLS
 from bg.errors import InputError, PlayerError
 from bg.rl import PASS, action_of
+from bg.rl.stepwise import StepwiseGame
 from tests.helpers import played_turns, position
 
 both_rules = pytest.mark.parametrize("rules", [bg.STANDARD, bg.CASUAL], ids=lambda r: r.name)
@@ -37,9 +38,9 @@ def test_gymnasiums_own_checks(rules):
 
 def reachable(start, dice, rules):
     """The positions that the masks lead to by the end of the turn."""
-    game = bg.rl.env(rules)
-    game.reset(seed=0, options={"position": start, "dice": dice})
-    unexplored = [game._game]
+    game = StepwiseGame(rules, "raw", None)
+    game.reset(np.random.default_rng(0), {"position": start, "dice": dice})
+    unexplored = [game]
     visited = set()
     results = set()
     while unexplored:

@@ -18,8 +18,8 @@ from bg.errors import PlayerError
 from bg.players import referee
 from bg.players.base import Player
 from bg.players.external.gnubg_process import GnubgProcess
-from bg.players.external.process import ProcessPool, forced_plays
-from bg.players.turns import Answers, Offers, Turns
+from bg.players.external.process import ProcessPool
+from bg.players.turns import Answers, Offers, Turns, forced_plays
 
 _INSTALL_HINT = (
     "GNU Backgammon was not found: install it (on Debian or Ubuntu, `sudo apt install gnubg`;"

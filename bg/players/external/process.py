@@ -7,10 +7,6 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
-import numpy as np
-
-from bg.engine.board import Boards
-from bg.engine.moves import Plays
 from bg.errors import PlayerError
 from bg.parallel.stopping import check_stop
 
@@ -71,13 +67,6 @@ class ProcessPool(Generic[Kind]):
         except (PlayerError, OSError) as error:
             cause = error if isinstance(error, PlayerError) else f"could not start ({error})"
             raise PlayerError(f"{self._name} {cause}") from None
-
-
-def forced_plays(legal: Plays) -> tuple[Boards, list[int]]:
-    """Each turn's first afterstate, and the rows that have others: only those need asking."""
-    firsts = legal.after.take(legal.offsets[:-1], axis=0)
-    unforced = np.flatnonzero(np.diff(legal.offsets) > 1)
-    return firsts, unforced.tolist()
 
 
 def start_tethered(

@@ -30,8 +30,8 @@ from bg.files import user_path
 from bg.parallel.stopping import POLL_SECONDS, check_stop
 from bg.players import referee
 from bg.players.base import Player
-from bg.players.external.process import ProcessPool, forced_plays, release, start_tethered
-from bg.players.turns import Answers, Offers, Turns
+from bg.players.external.process import ProcessPool, release, start_tethered
+from bg.players.turns import Answers, Offers, Turns, forced_plays
 
 PREFIX = "ubgi:"
 TIMEOUT = 60.0  # seconds, to start or to answer

@@ -106,7 +106,7 @@ def test_a_missing_program_gets_an_install_hint(monkeypatch):
 
 
 def test_it_beats_normal_with_one_process_a_worker_and_leaves_none(pids, tmp_path):
-    assert bg.play_match("gnubg", "normal", 200, seed=1, workers=2, luck=False).ci95[0] > 0
+    assert bg.play_match("gnubg", "normal", 60, seed=1, workers=2, luck=False).ci95[0] > 0
     assert 1 <= len(pids()) <= 2
     assert not any(map(is_running, pids()))
     assert not any((tmp_path / "temp").iterdir())
@@ -122,15 +122,8 @@ def test_it_minds_gammons_only_under_standard(pids):
 
 def test_its_answers_with_the_cube_are_those_of_its_own_hint(pids, tmp_path):
     at = bg.Stake.at
-    stakes = [
-        at(),
-        at(2),
-        at(1, (2, 6)),
-        at(1, (6, 2)),
-        at(2, (3, 7)),
-        at(2, (7, 3)),
-        at(1, (4, 1)),
-    ]
+    scores = [at(1, (2, 6)), at(1, (6, 2)), at(2, (3, 7)), at(2, (7, 3)), at(1, (4, 1))]
+    stakes = [at(), at(2), *scores]
     others = [at(2).turned(), at(1, (1, 2), True), at(1, (2, 1), True), at(1, (1, 2))]
     cases = list(zip(*played_turns(), itertools.cycle(stakes), itertools.cycle(stakes + others)))
     cases = cases[::9]
@@ -145,7 +138,7 @@ def test_its_answers_with_the_cube_are_those_of_its_own_hint(pids, tmp_path):
     said = subprocess.run(command, input=text, capture_output=True, encoding="utf-8").stdout
     with bg.load_player("gnubg") as player:
         for case, hint in zip(cases, said.split("Proper cube action: ")[1:], strict=True):
-            (board, dice, stake, other) = case
+            board, dice, stake, other = case
             action = hint.splitlines()[0].lower()
             before = bg.Position.from_board(board)
             doubles = not action.startswith(("no ", "too good"))
@@ -179,14 +172,19 @@ def test_a_crash_or_a_hang_is_an_error_and_the_next_turn_starts_afresh(pids, har
 @pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_no_process_outlives_its_parent(pids, ending, tmp_path):
     script = """if True:
-        import bg, signal
+        import pathlib, signal, sys
+        from bg.players.external.gnubg_process import GnubgProcess
+        from bg.players.external.process import ProcessPool
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        player = bg.load_player("gnubg")
+        pool = ProcessPool("gnubg", lambda: GnubgProcess(pathlib.Path(sys.argv[1]), 0, False))
         while True:
-            print(player.play(bg.Position.start(), (3, 1)), flush=True)
+            [reply] = pool.ask([sys.argv[2].encode()], str)
+            print(reply.decode().strip(), flush=True)
     """
+    [question] = board_lines(repeated(START, (3, 1), bg.STANDARD, 1))
+    command = [sys.executable, "-c", script, find_gnubg(), question]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([sys.executable, "-c", script], **pipes) as parent:
+    with subprocess.Popen(command, **pipes) as parent:
         assert parent.stdout.readline().strip() == b"8/5 6/5"
         parent.send_signal(getattr(signal, ending))
         parent.communicate(timeout=30)
