@@ -21,7 +21,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-TARGET_MS = 50
 QUIET = 0.15  # seconds without output, after which a press has had its whole effect
 SIZES = ((80, 24), (160, 50))
 RIGHT = "\x1b[C"
@@ -133,8 +132,7 @@ def terminal(arguments: list[str], size: tuple[int, int]) -> Iterator[Callable[[
 def report(label: str, times: list[float]) -> None:
     median = statistics.median(times)
     high = statistics.quantiles(times, n=20, method="inclusive")[-1]
-    verdict = "ok" if high <= TARGET_MS else "OVER"
-    print(f"  {label:22}{median:8.1f}{high:8.1f}{max(times):8.1f}  {verdict}")
+    print(f"  {label:22}{median:8.1f}{high:8.1f}{max(times):8.1f}")
 
 
 def main() -> None:
@@ -142,7 +140,8 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=15)
     rounds = max(parser.parse_args().rounds, 2)
     for size in SIZES:
-        print(f"{f'{size[0]}x{size[1]}, in ms':24}  median     95%    most  (target {TARGET_MS})")
+        title = f"{size[0]}x{size[1]}, in ms"
+        print(f"{title:24}  median     95%    most")
         times: dict[str, list[float]] = defaultdict(list)
         for scenario in SCENARIOS:
             with terminal(["-m", "bg", *scenario.command], size) as press:

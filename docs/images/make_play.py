@@ -12,6 +12,7 @@ from html import escape
 from pathlib import Path
 
 from rich.cells import cell_len
+from rich.color import Color
 from rich.segment import Segment
 from rich.style import Style
 
@@ -27,6 +28,8 @@ SEED = 15
 TURNS = 9
 CELL_WIDTH = 8
 CELL_HEIGHT = 16
+INK = "#dddddd"
+PAPER = "#000000"
 # Each block character as (left, top, width, height), in eighths of a cell.
 BLOCKS = {letter: (0, 0, n, 8) for n, letter in enumerate("▏▎▍▌▋▊▉█", 1)}
 BLOCKS |= {letter: (0, 8 - n, 8, n) for n, letter in enumerate("▁▂▃▄▅▆▇", 1)}
@@ -39,48 +42,66 @@ LOOKS = {
 }
 
 
-def svg(rows: Iterable[Iterable[Segment]], ink: str = "#dddddd", paper: str = "#000000") -> str:
-    shapes: dict[tuple[bool, str], str] = {}  # one path a colour, the backgrounds first
-    texts = []
+class Picture:
+    """The cells of a screen, as one path for each colour, and the letters over them."""
+
+    def __init__(self) -> None:
+        self.shapes: dict[tuple[bool, str], str] = {}  # by (in front, colour)
+        self.texts: list[str] = []
+
+    def draw(self, x: int, y: int, text: str, style: Style) -> None:
+        front = hex_of(style.color, INK)
+        back = hex_of(style.bgcolor, PAPER)
+        if style.reverse:
+            front, back = back, front
+        self.fill((False, back), x, y, (0, 0, 8 * cell_len(text), 8))
+
+        words: list[dict[int, str]] = [{}]  # apart, since some viewers place only a first letter
+        for letter in text:
+            if letter in BLOCKS:
+                self.fill((True, front), x, y, BLOCKS[letter])
+            elif not letter.isspace():
+                words[-1][x] = letter
+            elif words[-1]:
+                words.append({})
+            x += CELL_WIDTH * cell_len(letter)
+
+        look = "".join(attribute for name, attribute in LOOKS.items() if getattr(style, name))
+        for letters in filter(None, words):
+            places = " ".join(map(str, letters))
+            word = escape("".join(letters.values()))
+            self.texts.append(f'<text x="{places}" y="{y + 12}" fill="{front}"{look}>{word}</text>')
+
+    def fill(self, key: tuple[bool, str], x: int, y: int, block: tuple[int, ...]) -> None:
+        left, top, across, down = block
+        box = f"M{x + left} {y + 2 * top}h{across}v{2 * down}h-{across}z"
+        self.shapes[key] = self.shapes.get(key, "") + box
+
+
+def hex_of(colour: Color | None, usual: str) -> str:
+    return colour.get_truecolor().hex if colour and not colour.is_default else usual
+
+
+def svg(rows: Iterable[Iterable[Segment]]) -> str:
+    picture = Picture()
     width = 0
     y = 0
     for row in rows:
         x = 0
         for text, style, _ in row:
-            style = style or Style()
-            front, back = (
-                colour.get_truecolor().hex if colour and not colour.is_default else usual
-                for colour, usual in ((style.color, ink), (style.bgcolor, paper))
-            )
-            front, back = (back, front) if style.reverse else (front, back)
-            boxes = [((False, back), x, (0, 0, 8 * cell_len(text), 8))]
-            words = [{}]  # apart, since some viewers place only the first letter of a text
-            for letter in text:
-                if letter in BLOCKS:
-                    boxes.append(((True, front), x, BLOCKS[letter]))
-                elif not letter.isspace():
-                    words[-1][x] = letter
-                elif words[-1]:
-                    words.append({})
-                x += CELL_WIDTH * cell_len(letter)
-            for key, start, (left, top, across, down) in boxes:
-                box = f"M{start + left} {y + 2 * top}h{across}v{2 * down}h-{across}z"
-                shapes[key] = shapes.get(key, "") + box
-            for letters in filter(None, words):
-                look = "".join(text for name, text in LOOKS.items() if getattr(style, name))
-                texts.append(
-                    f'<text x="{" ".join(map(str, letters))}" y="{y + 12}" fill="{front}"{look}>'
-                    f"{escape(''.join(letters.values()))}</text>"
-                )
+            picture.draw(x, y, text, style or Style())
+            x += CELL_WIDTH * cell_len(text)
         width = max(width, x)
-        y = y + CELL_HEIGHT
-    paths = [f'<path fill="{fill}" d="{boxes}"/>' for (_, fill), boxes in sorted(shapes.items())]
+        y += CELL_HEIGHT
+
+    shapes = sorted(picture.shapes.items())  # the backgrounds first
+    paths = [f'<path fill="{fill}" d="{boxes}"/>' for (_, fill), boxes in shapes]
     start = (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {y}" width="{width}"'
         ' font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="13"'
         ' shape-rendering="crispEdges">'
     )
-    return "\n".join([start, *paths, *texts, "</svg>\n"])
+    return "\n".join([start, *paths, *picture.texts, "</svg>\n"])
 
 
 def ranked(session: Session) -> list[Play]:

@@ -1,14 +1,17 @@
 """Games to test on."""
 
 from pathlib import Path
+from unittest import mock
 
 from bg.engine.ids.xgid import xgid
+from bg.engine.position import Play
 from bg.engine.step import Action, Phase
 from bg.play import lobby
 from bg.players.names import load_player
 from tests.helpers import position
 
 FIXTURES = Path(__file__).parent / "fixtures"
+NORMAL = load_player("normal")
 THREE_ONE = 67  # the seed with which Ann opens with 3-1
 
 
@@ -32,7 +35,7 @@ def game_at(mine, theirs, dice=None, rules="standard", opponent="human", stake=N
 
 def sound_play(session):
     """By a hand-written bot, whose choices do not change when the network is trained again."""
-    return load_player("normal").play(session.position, session.dice, session.rules)
+    return NORMAL.play(session.position, session.dice, session.rules)
 
 
 def sound_choice(session):
@@ -46,9 +49,11 @@ def sound_choice(session):
     return sound_play(session)
 
 
-def play_on(session, until=lambda session: False):
+def play_on(session, until=None):
     """Take turns until a person is to act and `until` holds, or the game is over."""
-    while not session.is_over and not (session.awaits_person and until(session)):
+    if until is None:
+        last_turn(session)
+    while not session.is_over and not (until and session.awaits_person and until(session)):
         session.make(sound_choice(session))
     return session
 
@@ -65,5 +70,14 @@ def to_move(session):
 
 
 def last_turn(session):
-    """Stop when the person's next play wins."""
-    return play_on(session, lambda session: sound_play(session).points)
+    """Stop when the person's next play wins. Saving is most of the work, so it is done once."""
+    if session.is_over:
+        return session
+    with mock.patch.object(session, "save"):
+        while not session.is_over:
+            choice = sound_choice(session)
+            if session.awaits_person and isinstance(choice, Play) and choice.points:
+                break
+            session.make(choice)
+    session.save()
+    return session

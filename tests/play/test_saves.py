@@ -73,7 +73,8 @@ def test_two_open_games_lose_nothing():
     first = to_move(new_game("easy"))
     second = resumed("easy")
     assert second.saved.id != first.saved.id
-    play_on(first), play_on(second)
+    play_on(first)
+    play_on(second)
     assert sum(profiles.standings()[0].total) == 2
 
 
@@ -233,7 +234,7 @@ def test_a_file_that_an_editor_saved_reads_the_same(encoding, gammon_home):
 
 def test_a_folder_that_cannot_be_written_does_not_stop_the_game(gammon_home, caplog):
     gammon_home.write_bytes(b"a file in the folder's place")
-    session = play_on(resumed("random"))
+    session = play_on(resumed("random"), until=lambda session: False)  # it saves every turn
     assert session.is_over and not session.is_saved
     assert caplog.text.count("not being saved") == 1
 

@@ -10,17 +10,19 @@ from bg.play import profiles, saves
 from bg.play.coach import COACH
 from bg.play.settings import PlaySettings
 from bg.players.base import Player
+from bg.players.names import load_player
 from bg.tui.screen.dialogs import EndScreen
 from bg.tui.screen.game_screen import GameScreen
 from tests.play.helpers import game_at, last_turn, new_game, play_on, resumed, sound_play, three_one
 from tests.tui.screen.user import driven, playing
 
-SHORT_GAME = 4  # a seed
+SHORT_GAME = {"standard": 87, "casual": 56}  # seeds, with which Ann is hit and still wins
 
 
 async def by_mouse(user, session, play):
     for count, step in enumerate(play.steps, 1):
-        await user.clicks(step.source, step.target)
+        user.click_at(user.spot(step.source))
+        user.click_at(user.spot(step.target))
         await user.until(lambda: len(session.turn.steps) == count)  # noqa: B023
     if not session.is_over:
         await user.click("#done")
@@ -29,13 +31,13 @@ async def by_mouse(user, session, play):
 async def by_arrows(user, session, play):
     for count, step in enumerate(play.steps, 1):
         await user.steers_to(step.source)
-        await user.press("space")
+        user.tap("space")
         await user.until(lambda: user.app.screen.picker.picked)
         await user.steers_to(step.target)
-        await user.press("space")
+        user.tap("space")
         await user.until(lambda: len(session.turn.steps) == count)  # noqa: B023
     if not session.is_over:
-        await user.press("enter")
+        user.tap("enter")
 
 
 async def by_keys(user, session, play):
@@ -48,7 +50,7 @@ async def by_keys(user, session, play):
 @pytest.mark.parametrize(("hand", "rules"), [(by_mouse, "casual"), (by_keys, "standard")])
 @driven
 async def test_a_whole_game(hand, rules):
-    session = new_game(seed=SHORT_GAME, rules=rules)
+    session = new_game(seed=SHORT_GAME[rules], rules=rules)
     async with playing(session) as user:
         screen = user.app.screen
         while not session.is_over:
@@ -62,7 +64,7 @@ async def test_a_whole_game(hand, rules):
         assert bool(re.search("single game|gammon:", user.text)) == standard
         assert ("Save as .mat" in user.text) == standard
     assert profiles.standings()[0].records == {"random": (1, 0)}
-    assert session.game == play_on(new_game(seed=SHORT_GAME, rules=rules)).game
+    assert session.game == play_on(new_game(seed=SHORT_GAME[rules], rules=rules)).game
 
 
 @driven
@@ -78,7 +80,7 @@ async def test_picking_marks_the_landings_and_undo_takes_a_move_back():
         await user.pilot.mouse_up(offset=user.spot(20))
         await user.sees("24/20: Enter ends the turn", "163 pips", "○")
         assert all(die.spent for die in user.app.screen.table.board.scene.dice)
-        await user.click(offset=user.spot(3), button=3)
+        user.click_at(user.spot(3), button=3)
         await user.until(lambda: not session.turn.steps)
         await user.types("6/off")
         await user.sees("Not all your checkers are home.")
@@ -108,7 +110,7 @@ async def test_the_opponent_moves_a_step_at_a_time_and_never_freezes_the_screen(
 
     decided = threading.Event()
     session = three_one()
-    session.bot = Slow()
+    session.bot = load_player(Slow())
     async with playing(session, pace=0.3) as user:
         await user.types("8/5 6/5")
         await user.sees("random rolls")
@@ -258,7 +260,7 @@ async def test_a_game_that_ends_behind_the_help_shows_its_result_afterwards():
     while not (session.seat == 1 and (winning := session.automatic_choice()).points):
         plays = session.game.position.legal_plays(session.dice)
         session.make(winning if session.seat == 1 else min(plays, key=str))
-    session.bot = Waiting()
+    session.bot = load_player(Waiting())
     async with playing(session) as user:
         await user.press("f1")
         await user.sees("With the mouse")

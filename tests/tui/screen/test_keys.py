@@ -4,7 +4,6 @@ from bg.engine.stake import Stake
 from bg.engine.step import Action, Phase
 from bg.play import saves
 from bg.play.settings import PlaySettings
-from bg.tui.screen import keyboard
 from tests.play.helpers import blundered, game_at, new_game, play_on, three_one
 from tests.tui.screen.user import driven, playing
 
@@ -64,7 +63,10 @@ async def test_enter_does_not_drop_a_saved_game():
 
 
 async def no_key_waits(user):
-    await user.pilot.pause(keyboard.KEY_DELAY + 0.1)
+    screen = user.app.screen
+    keyboard = getattr(screen, "typed", screen).keyboard
+    await user.until(lambda: keyboard._waiting is None)
+    await user.pilot.pause()
 
 
 @driven

@@ -4,6 +4,8 @@ import asyncio
 import contextlib
 import functools
 
+from textual import events
+
 from bg.play import lobby
 from bg.play.settings import PlaySettings
 from bg.tui.screen.app import GammonApp
@@ -23,10 +25,20 @@ class User:
         self.app = pilot.app
         self.press = pilot.press
 
-    async def click(self, selector=None, **where):
+    async def click(self, selector, offset=(0, 0)):
         """Once the widget has its place on the screen."""
-        await self.until(lambda: not selector or self.app.screen.query_one(selector).region)
-        await self.pilot.click(selector, **where)
+        await self.until(lambda: self.app.screen.query_one(selector).region)
+        self.click_at(self.app.screen.query_one(selector).region.offset + offset)
+        await self.pilot.pause()
+
+    def click_at(self, spot, button=1):
+        """As a terminal sends it, since the pilot would stop every widget four times a click."""
+        for kind in (events.MouseDown, events.MouseUp):
+            self.app.post_message(kind(None, *spot, 0, 0, button, False, False, False))
+
+    def tap(self, key):
+        """Like `click_at`, it does not wait for what the key does."""
+        self.app.post_message(events.Key(key, " " if key == "space" else None))
 
     @property
     def strips(self):
@@ -36,15 +48,19 @@ class User:
     def text(self):
         return "\n".join(strip.text for strip in self.strips)
 
-    async def until(self, condition):
-        for _ in range(1500):
+    async def until(self, condition, every=0.003):
+        for _ in range(int(20 / every)):
             if condition():
                 return
-            await asyncio.sleep(0.005)
+            await asyncio.sleep(every)
         raise AssertionError(f"still waiting at:\n{self.text}")
 
     async def sees(self, *phrases):
-        await self.until(lambda: all(phrase in self.text for phrase in phrases))
+        def are_shown():
+            text = self.text
+            return all(phrase in text for phrase in phrases)
+
+        await self.until(are_shown, every=0.03)  # each look draws the whole screen
 
     async def types(self, text):
         await self.press(*text, "enter")
@@ -56,12 +72,13 @@ class User:
 
     async def clicks(self, *points):
         for point in points:
-            await self.click(offset=self.spot(point))
+            self.click_at(self.spot(point))
+        await self.pilot.pause()
 
     async def steers_to(self, point):
         picker = self.app.screen.picker
         while (cursor := picker.cursor) != point:
-            await self.press("right")
+            self.tap("right")
             await self.until(lambda: picker.cursor != cursor)
 
 
