@@ -13,7 +13,7 @@ from bg.formats import bgf_reader, sgf_reader, xg_reader
 from bg.formats.record import RecordedGame, SavedPosition
 from bg.formats.replay import is_bare, replay
 from bg.formats.stakes import with_shared_rules
-from bg.formats.transcript import CubeEntry, Roll, SetUp, Transcript
+from bg.formats.transcript import CubeEntry, Entry, Roll, SetUp, Transcript
 from bg.text import escaped
 
 
@@ -119,7 +119,7 @@ def _saved_position(transcript: Transcript, path: Path) -> SavedPosition:
     last = transcript.entries[-1]
     assert isinstance(set_up, SetUp)
     roll = last if isinstance(last, Roll) else None
-    before_roll = transcript.entries[:-1] if roll else [set_up]
+    before_roll: list[Entry] = transcript.entries[:-1] if roll else [set_up]
 
     record = replay(replace(transcript, entries=before_roll))
     if record.faults:

@@ -1,11 +1,12 @@
 import pytest
 
 from bg.players.names import load_network
+from tests.helpers import frozen_model
 
 
 @pytest.fixture(scope="session")
 def model():
-    return load_network("net").model
+    return frozen_model()
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ from bg.engine.position import Position
 from bg.engine.stake import Stake
 from bg.formats.mat.writer import mat_text
 from tests.formats.samples import FIRST_ROW_LINE, ROWS, mat, random_match
-from tests.helpers import position
+from tests.helpers import FROZEN_NET, position
 
 XGID = "XGID=-b----E-C---eE---c-e----B-:0:0:1:31:0:0:0:0:10"
 BEAROFF = position({5: 2, 2: 2}, {6: 1, 4: 1}).id
@@ -77,13 +77,7 @@ def test_a_rollout_uses_the_depth_that_is_named(gammon):
         (["hint", "start", "31", "--play", "13/12 13/10"], "13/12 is blocked"),
         (["hint", "start", "31", "--top", "0"], "from 1"),
         (["hint", "start", "--cube", "--rules", "casual"], "no cube"),
-        (
-            [
-                "hint",
-                XGID.replace(":0:0:0:0:10", ":7:0:0:5:10"),
-            ],
-            "already over at 7-0; --no-cube",
-        ),
+        (["hint", XGID.replace(":0:0:0:0:10", ":7:0:0:5:10")], "already over at 7-0; --no-cube"),
         (["hint", "gone.sgf"], "cannot read gone.sgf"),
         (["hint", "start", "71"], "from 1 to 6"),
         (["hint", "start", "many"], "from 1 to 6"),
@@ -165,7 +159,7 @@ def test_hint_rolls_out_the_plays_that_are_named(gammon):
 
 
 def test_a_cube_error_leads_back_to_hint(gammon, tmp_path):
-    (tmp_path / "m.mat").write_text(mat_text(random_match(1, Stake(length=3))[:2]), "utf-8")
+    (tmp_path / "m.mat").write_text(mat_text(random_match(1, Stake(length=3), count=2)), "utf-8")
     args = "--cube", "--network", "net"
     status, out, err = gammon("review", tmp_path / "m.mat", *args)
     assert (status, err) == (0, "") and "Cube errors of" in out and "(0-0 to 3)" in out
@@ -188,7 +182,8 @@ def folder(match_file):
 
 def test_a_folder_is_summed_up_and_a_bad_file_is_skipped(gammon, folder):
     ended = gammon("review", folder, folder / "a.mat", "gone.mat", "--json")
-    review, single = ended.json, gammon("review", folder / "a.mat", "--json").json
+    review = ended.json
+    single = gammon("review", folder / "a.mat", "--json").json
     names = [Path(each.pop("file")).name for each in review["files"] + review["skipped"]]
     assert names == ["a.mat", "B.MAT", "bad.sgf", "gone.mat"]
     assert review["files"] == [single, single]
@@ -207,9 +202,10 @@ def test_a_pattern_is_expanded_for_shells_that_do_not(gammon, folder):
 
 
 def test_processes_give_the_same_review(gammon, folder, monkeypatch):
-    alone = gammon("review", folder, "--json", "--workers", 1).json
+    args = "review", folder, "--network", FROZEN_NET, "--json"
+    alone = gammon(*args, "--workers", 1).json
     monkeypatch.setattr(many_files, "_BYTES_A_PROCESS", 1)
-    assert gammon("review", folder, "--json", "--workers", 2).json == alone
+    assert gammon(*args, "--workers", 2).json == alone
 
 
 def test_an_interrupted_review_prints_whole_json(gammon, folder, monkeypatch):

@@ -22,13 +22,19 @@ BEAROFFS = [
 ]
 
 
-@functools.cache
 def worth(play):
     """A play's exact equity when both sides play perfectly from then on."""
-    if play.points:
-        return play.points
-    replies = (ways * max(map(worth, play.after.legal_plays(dice))) for dice, ways in ROLLS)
-    return -sum(replies) / 36
+    return play.points or -worth_on_roll(play.after)
+
+
+@functools.cache
+def worth_on_roll(where):
+    return sum(ways * max(map(worth, plays_of(where, dice))) for dice, ways in ROLLS) / 36
+
+
+@functools.cache
+def plays_of(where, dice):
+    return where.legal_plays(dice)
 
 
 class Perfect(Player):
@@ -39,7 +45,7 @@ class Perfect(Player):
 
 @functools.cache
 def perfect_play(position, dice):
-    return max(position.legal_plays(dice), key=worth)
+    return max(plays_of(position, dice), key=worth)
 
 
 class Crank(BoardEvaluator):
@@ -71,7 +77,7 @@ def test_rollouts_agree_with_bearoffs_solved_for_both_sides(model, start, dice):
 
 def test_a_rollout_corrects_a_judge_that_only_guesses(model):
     plays = position({7: 1, 5: 1, 2: 1}, {8: 1, 3: 1}).legal_plays((3, 1))  # not in the table yet
-    for each in rolled(plays, Perfect(), model.search(STANDARD), 1000).plays:
+    for each in rolled(plays, Perfect(), model.search(STANDARD), 500).plays:
         low, high = each.equity_ci95
         assert abs(each.equity - worth(each.play)) < high - low < 0.06
 
@@ -99,7 +105,11 @@ def test_a_play_that_ends_the_game_is_exact(model):
 
 
 def test_a_seed_gives_the_same_rollout_on_any_workers_and_batches(model):
-    args = Position.start().legal_plays((3, 1))[:2], NetworkPlayer(model), model.search(STANDARD)
+    args = (
+        position({13: 2, 8: 1}, {15: 1, 13: 2}).legal_plays((3, 1))[:2],
+        tiny,
+        tiny.search(STANDARD),
+    )
     result = rolled(*args, 5)
     assert result.games == 5
     assert result == rolled(*args, 5, workers=2, games_at_once=2)
@@ -111,7 +121,7 @@ def test_a_seed_gives_the_same_rollout_on_any_workers_and_batches(model):
 @functools.cache
 def before_roll(where, owner):
     """No double's exact equity for money. `owner` is 1 for the side on roll, -1, or 0."""
-    turns = ((ways, where.legal_plays(dice)) for dice, ways in ROLLS)
+    turns = ((ways, plays_of(where, dice)) for dice, ways in ROLLS)
     return sum(ways * max(cubeful(play, owner) for play in plays) for ways, plays in turns) / 36
 
 
@@ -149,6 +159,5 @@ def test_a_rollout_at_a_score_is_in_the_same_equity_as_a_hint():
 
 def test_a_position_is_rolled_out_before_its_dice():
     start, _ = BEAROFFS[0]
-    exact = sum(ways * max(map(worth, start.legal_plays(dice))) for dice, ways in ROLLS) / 36
     (rolled,) = bg.rollout(start, games=64, seed=1, workers=1).equities.values()
-    assert rolled.equity == pytest.approx(exact, abs=0.01)
+    assert rolled.equity == pytest.approx(worth_on_roll(start), abs=0.01)

@@ -11,10 +11,9 @@ from bg.engine.ids.xgid import xgid
 from bg.engine.stake import Stake
 from bg.engine.step import Action
 from bg.formats.mat.writer import mat_text
-from bg.nn.model import shipped_model_path
 from bg.play.study.replay import Replay, remark
 from tests.formats.samples import random_match
-from tests.helpers import position
+from tests.helpers import FROZEN_NET, position
 
 NAMES = ("Ann", "Bob")
 BEHIND = position({6: 1, 4: 1}, {1: 1})  # 8 rolls of 36 win at once, and the rest lose
@@ -216,7 +215,7 @@ def test_a_match_without_a_cube_has_no_cube_decisions(judge):
 
 
 def test_a_review_follows_each_file(gammon, tmp_path):
-    match = random_match(1, Stake(length=3))[:1]
+    match = random_match(1, Stake(length=3), count=1)
     plain = []
     bg.play_match("normal", "normal", games=2, seed=1, luck=False, on_game=plain.append)
     (tmp_path / "match.mat").write_text(mat_text(match), "utf-8")
@@ -264,7 +263,7 @@ def test_hint_takes_a_saved_position(gammon, tmp_path):
 
 
 def test_a_files_name_cannot_steer_the_terminal(gammon, tmp_path):
-    games = mat_text(random_match(1, Stake(length=1))[:1])
+    games = mat_text(random_match(1, Stake(length=1)))
     try:
         (tmp_path / "a\x1b[2J\u202e.mat").write_text(games, "utf-8")
     except OSError:
@@ -278,7 +277,7 @@ def test_a_files_name_cannot_steer_the_terminal(gammon, tmp_path):
 
 def test_nor_can_it_from_python(tmp_path):
     model = tmp_path / "a\u202eb.safetensors"
-    model.write_bytes(shipped_model_path().read_bytes())
+    model.write_bytes(FROZEN_NET.read_bytes())
     with pytest.raises(bg.GammonError) as missing:
         bg.review(tmp_path / "a\u202eb.mat")
     player = bg.play_match(model, "random", games=2, seed=1).players[0]

@@ -1,5 +1,6 @@
 """Small games and files of our own."""
 
+import functools
 import gzip
 import json
 import random
@@ -35,11 +36,16 @@ def mat(rows=ROWS, names="Ann : 0                        Bob : 0", width=27):
 
 
 def sample_game():
+    return Game(("Ann", "Bob"), moves=list(_sample_moves()))
+
+
+@functools.cache
+def _sample_moves():
     game = Game(("Ann", "Bob"))
     for turn, cell in enumerate(cell for row in ROWS for cell in row):
         play = game.position.parse_play(cell[3:], (int(cell[0]), int(cell[1])))
         game.moves.append(Move(turn % 2, play))
-    return game
+    return game.moves
 
 
 def random_game(seed, names=("Ann", "Bob"), turns=10_000, rules=STANDARD):

@@ -1,5 +1,4 @@
 import runpy
-from pathlib import Path
 
 import numpy as np
 import onnx
@@ -14,7 +13,9 @@ from bg.nn.onnx.export import to_onnx
 from bg.nn.own_inputs import OwnEncoding
 from bg.nn.torch_net import new_net
 from bg.players.loading import load_object
-from tests.helpers import frozen_model, played_turns, position
+from tests.helpers import ROOT, frozen_model, played_turns, position
+
+pytestmark = pytest.mark.usefixtures("one_torch_thread")
 
 
 def scattered(count, seed=0):
@@ -42,8 +43,14 @@ def boards():
     return np.concatenate([played_turns()[0], made_up, turned(made_up), finished])
 
 
+def session_of(exported):
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(exported, options)
+
+
 def run(exported, encoding, boards):
-    session = onnxruntime.InferenceSession(exported)
+    session = session_of(exported)
     return session.run(["outcomes"], {"inputs": encoding.counts(boards) * encoding.scales})[0]
 
 
@@ -109,12 +116,12 @@ def test_a_users_features_and_a_network_trained_without_the_table(boards):
         new_net(OwnEncoding.of(features), [8] * 5, "mixed", False, 1, bearoff=False)
     )
     given = {"inputs": features(boards).astype(np.float32), "boards": boards[..., :26].copy()}
-    [theirs] = onnxruntime.InferenceSession(to_onnx(model).SerializeToString()).run(None, given)
+    [theirs] = session_of(to_onnx(model).SerializeToString()).run(None, given)
     assert np.abs(theirs - model.evaluator.evaluate(boards)).max() < 0.002
 
 
 def test_the_documented_inputs_are_the_networks(boards):
-    inputs = runpy.run_path(Path(__file__).parents[2] / "examples" / "export_onnx.py")["inputs"]
+    inputs = runpy.run_path(ROOT / "examples" / "export_onnx.py")["inputs"]
     some = np.concatenate([boards[::20], boards[-5:]])
     plain = [inputs(*board[:, :26].tolist()) for board in some]
     np.testing.assert_allclose(plain, EXTENDED.counts(some) * EXTENDED.scales, atol=1e-5)

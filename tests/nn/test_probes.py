@@ -20,6 +20,8 @@ from bg.nn.own_inputs import OwnEncoding
 from bg.nn.tensor_file import write_tensors
 from bg.nn.torch_net import new_net
 
+pytestmark = pytest.mark.usefixtures("one_torch_thread")
+
 SCRIPT = """
 from torch import nn
 

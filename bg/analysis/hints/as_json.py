@@ -41,7 +41,7 @@ def hint_json(hint: Hint) -> dict[str, Any]:
 
 
 def _ranked_json(ranked: RankedPlay, remark: str | None) -> dict[str, Any]:
-    report = {
+    report: dict[str, Any] = {
         **_play_json(ranked.play),
         **_chances_json(ranked.chances),
         "equity": ranked.equity,

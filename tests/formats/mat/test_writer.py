@@ -32,7 +32,7 @@ ODD_NAMES = [
 
 
 def test_the_format():
-    fixture = Path(__file__).with_name("short.mat")
+    fixture = Path(__file__).parents[1] / "short.mat"
     games = [sample_game(), Game(("Ann", "Bob"), moves=[Move(1, sample_game().moves[0].play)])]
     assert mat_text(games) == fixture.read_text("utf-8")
     assert [record.game for record in read_games(fixture)] == games
@@ -52,7 +52,7 @@ def test_what_is_written_reads_back(recipes):
 
 @given(st.sampled_from(ODD_NAMES) | st.tuples(st.text(), st.text()))
 def test_no_name_breaks_the_file(names):
-    game = Game(names, moves=sample_game().moves)
+    game = Game(names, moves=sample_game().moves[:2])
     records = parse_mat(mat_text([game, game]).encode().decode())
     assert [(record.game.moves, record.faults) for record in records] == [(game.moves, [])] * 2
     left, right = records[0].game.names

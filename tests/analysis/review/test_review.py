@@ -42,9 +42,8 @@ def test_the_best_plays_have_no_error(model):
     game = Game(NAMES)
     for seat, play in sample_game().moves:
         game.moves.append(Move(seat, rank_plays(search, game.position, play.dice)[0].play))
-    assert [(p.error, p.worst) for p in review_game(game, NetworkPlayer(model, 1)).players] == [
-        (0, ())
-    ] * 2
+    for player in review_game(game, NetworkPlayer(model, 1)).players:
+        assert (player.error, player.worst) == (0, ())
 
 
 @pytest.mark.parametrize(("dice", "luck"), [((2, 2), 5 / 3), ((2, 1), -1 / 3)])
@@ -187,7 +186,7 @@ def test_the_cube_is_judged_for_the_side_that_chose(judge):
 
 
 def test_a_review_at_the_score_agrees_with_hints(model):
-    games = random_match(1, Stake(length=3))[:2]
+    games = random_match(1, Stake(length=3), count=2)
     decisions = bg.review(games, network="net", cube=True).decisions
     assert {type(decision) for decision in decisions} > {CubeChoice}
     for decision in decisions[::4]:
