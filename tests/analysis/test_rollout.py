@@ -105,11 +105,8 @@ def test_a_play_that_ends_the_game_is_exact(model):
 
 
 def test_a_seed_gives_the_same_rollout_on_any_workers_and_batches(model):
-    args = (
-        position({13: 2, 8: 1}, {15: 1, 13: 2}).legal_plays((3, 1))[:2],
-        tiny,
-        tiny.search(STANDARD),
-    )
+    plays = position({13: 2, 8: 1}, {15: 1, 13: 2}).legal_plays((3, 1))[:2]
+    args = plays, NetworkPlayer(model), model.search(STANDARD)
     result = rolled(*args, 5)
     assert result.games == 5
     assert result == rolled(*args, 5, workers=2, games_at_once=2)

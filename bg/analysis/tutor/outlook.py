@@ -53,8 +53,8 @@ class Replies(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Appraiser:
-    """Values boards for the side that made a play, by a search without look-ahead."""
+class ReplyFinder:
+    """Finds the best play of every roll after a play, by a search without look-ahead."""
 
     search: Search
     stake: Stake | None = None  # as the side that made the play sees it
@@ -83,12 +83,12 @@ class Outlook:
     hit_costs: Values  # (21, 26): what a roll gains by hitting on a point, or NaN if it cannot
 
     @classmethod
-    def after(cls, board: Boards, appraiser: Appraiser) -> Self:
+    def after(cls, board: Boards, finder: ReplyFinder) -> Self:
         """For a play that leaves the game unfinished."""
         now = Sides.of(board)
-        replies = appraiser.replies(board[None], mine=False)
+        replies = finder.replies(board[None], mine=False)
         replied = replies.after[replies.best]
-        turns = appraiser.replies(replied, mine=True)
+        turns = finder.replies(replied, mine=True)
         followed = turns.after[turns.best].reshape(ROLLS, ROLLS, *board.shape)
         values = turns.equities[turns.best].reshape(ROLLS, ROLLS)
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from bg.analysis.kinds import points_held, prime, rearmost
 from bg.analysis.terms import listed
-from bg.analysis.tutor.outlook import FAR_BAR_POINT, THEIR_BAR, Appraiser, Flags, Sides, Values
+from bg.analysis.tutor.outlook import FAR_BAR_POINT, THEIR_BAR, Flags, ReplyFinder, Sides, Values
 from bg.analysis.tutor.phrases import MIDPOINT, Reason, counted, point_title
 from bg.engine.board import BAR, HOME, OFF, ON_ROLL, WAITING, in_contact
 from bg.engine.position import Play
@@ -86,7 +86,7 @@ class _Shape:
 
 
 def position_reasons(
-    better: Play, worse: Play, appraiser: Appraiser, pip: float, risk: float
+    better: Play, worse: Play, finder: ReplyFinder, pip: float, risk: float
 ) -> Iterator[Reason]:
     """The features in the better play's favour.
 
@@ -96,7 +96,7 @@ def position_reasons(
     good = _Shape(better)
     bad = _Shape(worse)
     parts = _parts(good, bad) if good.contact and bad.contact else np.ones((1, BAR + 1), bool)
-    worths = _worths(good, bad, parts, appraiser, pip)
+    worths = _worths(good, bad, parts, finder, pip)
     features = _contact_features(good, bad) if good.contact else _race_features(good, bad)
 
     named: collections.Counter[int] = collections.Counter()
@@ -120,7 +120,7 @@ def _parts(good: _Shape, bad: _Shape) -> Flags:
     return np.asarray(labels == np.unique(labels[differs])[:, None])
 
 
-def _worths(good: _Shape, bad: _Shape, parts: Flags, appraiser: Appraiser, pip: float) -> Values:
+def _worths(good: _Shape, bad: _Shape, parts: Flags, finder: ReplyFinder, pip: float) -> Values:
     """The mean of what each part adds to the worse position, and of what it gives the better."""
     # Each row is a board, as the points that it takes from the better play: all, none, one part,
     # and all but one part.
@@ -132,7 +132,7 @@ def _worths(good: _Shape, bad: _Shape, parts: Flags, appraiser: Appraiser, pip: 
     boards[:, WAITING, : BAR + 1] = np.where(from_good, good.mine, bad.mine)
     boards[:, ON_ROLL, : BAR + 1] = theirs[:, ::-1]
 
-    values = appraiser.values(boards)
+    values = finder.values(boards)
     better, worse = values[:2]
     added, removed = np.split(values[2:], 2)
     pips = parts @ ((bad.mine - good.mine) * _POINTS) if len(parts) > 1 else 0

@@ -3,7 +3,7 @@
 from bg.analysis.decisions import CubeChoice, Decision, Judged
 from bg.analysis.rating import SLIGHT
 from bg.analysis.tutor.cube_reasons import explain_cube
-from bg.analysis.tutor.outlook import Appraiser, Outlook
+from bg.analysis.tutor.outlook import Outlook, ReplyFinder
 from bg.analysis.tutor.phrases import Reason
 from bg.analysis.tutor.position_reasons import position_reasons
 from bg.analysis.tutor.roll_reasons import (
@@ -82,13 +82,13 @@ def reasons(decision: Decision, judge: SearchPlayer) -> list[Reason]:
     if worse.margin:
         return [Reason("win", "plays on for a bigger win", decision.loss)]
 
-    appraiser = Appraiser(judge.at_depth(0).search(worse.rules), decision.stake)
-    good = Outlook.after(better.after.board, appraiser)
-    bad = Outlook.after(worse.after.board, appraiser)
+    finder = ReplyFinder(judge.at_depth(0).search(worse.rules), decision.stake)
+    good = Outlook.after(better.after.board, finder)
+    bad = Outlook.after(worse.after.board, finder)
     pip = (pip_value(good) + pip_value(bad)) / 2
     risk = max(Shots.of(good).risk - Shots.of(bad).risk, 0)
     found = [
-        *position_reasons(better, worse, appraiser, pip, risk),
+        *position_reasons(better, worse, finder, pip, risk),
         *shot_reasons(good, bad),
         *event_reasons(good, bad),
     ]

@@ -4,7 +4,7 @@ import pytest
 from bg.analysis.decisions import CubeToJudge, Decision, PlayToJudge, judge_cubes, judge_plays
 from bg.analysis.review.game import review_game
 from bg.analysis.tutor import remarks
-from bg.analysis.tutor.outlook import Appraiser, Outlook
+from bg.analysis.tutor.outlook import Outlook, ReplyFinder
 from bg.analysis.tutor.roll_reasons import Shots
 from bg.engine.position import Position
 from bg.engine.rules import CASUAL, STANDARD
@@ -43,7 +43,7 @@ def test_the_tutor_names_the_reason_that_a_player_would(judge, where, dice, play
 
 def test_harmless_hits_on_back_checkers_are_not_counted(judge):
     after = Position.from_id("4HPhASjg68EBMA").parse_play("24/21 8/7", (3, 1)).after
-    counted = Shots.of(Outlook.after(after.board, Appraiser(judge.at_depth(0).search(STANDARD))))
+    counted = Shots.of(Outlook.after(after.board, ReplyFinder(judge.at_depth(0).search(STANDARD))))
     assert counted.total == shots(after.board) == 36
     assert 0 < counted.costly <= 18
     assert "36 shots" not in remark(judge, "4HPhASjg68EBMA", (3, 1), "13/10 8/7")
