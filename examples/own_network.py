@@ -38,7 +38,7 @@ def main() -> None:
     # Some thousands of games make a fair player.
     run = train(
         "sampled",
-        games=160,
+        games=32,
         module=Residual,
         features=with_race,
         settings={"monitor.games": 0},
@@ -46,7 +46,7 @@ def main() -> None:
     )
     net = bg.load_network(run, module=Residual, features=with_race)
     print("Its opening 3-1:", net.rank(bg.Position.start(), (3, 1))[0].play)
-    result = bg.play_match(net, "random", games=40, seed=1)
+    result = bg.play_match(net, "random", games=10, seed=1, luck=False)
     print(f"Against random: {result.points_per_game:+.2f} points a game")
 
 

@@ -11,10 +11,10 @@ result = sweep(
     {"lambda": [0.0, 0.7]},
     "runs/lambda",
     seeds=2,
-    games=48,
+    games=16,
     settings={"hidden": [32], "monitor.games": 0},
     opponent="easy",
-    match_games=20,
+    match_games=10,
     workers=1,
     progress=False,
 )

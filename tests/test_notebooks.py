@@ -8,14 +8,19 @@ from nbclient import NotebookClient
 NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_notebook_runs_and_plots(path, tmp_path, monkeypatch):
-    monkeypatch.setenv("GAMMON_NOTEBOOK_SIZE", "0.004")
+def test_the_notebooks_run_and_plot(tmp_path, monkeypatch):
+    """In one kernel, so that torch loads once. No name is left over from one for the next."""
+    monkeypatch.setenv("GAMMON_NOTEBOOK_SIZE", "0.002")
     monkeypatch.delenv("MPLBACKEND", raising=False)
-    notebook = nbformat.read(path, as_version=4)
-    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert any("image/png" in output.get("data", {}) for output in outputs)
+    notebooks = {path.stem: nbformat.read(path, as_version=4) for path in NOTEBOOKS}
+    joined = nbformat.v4.new_notebook()
+    for notebook in notebooks.values():
+        joined.cells += [*notebook.cells, nbformat.v4.new_code_cell("%reset -f")]
+    NotebookClient(joined, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
+
+    for name, notebook in notebooks.items():
+        outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+        assert any("image/png" in output.get("data", {}) for output in outputs), name
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)

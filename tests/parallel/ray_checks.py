@@ -1,5 +1,6 @@
 """Real Ray. test_ray.py runs these in a network namespace, and they run nowhere else."""
 
+import importlib
 import os
 import signal
 import socket
@@ -22,6 +23,8 @@ import bg
 from bg.errors import GammonError, PlayerError
 from bg.parallel import cluster, connection
 from bg.parallel.backends import open_workers
+from bg.train import train
+from tests.train.run.tiny import QUIET, SHARDED, assert_same
 
 
 @pytest.fixture(autouse=True)
@@ -119,55 +122,116 @@ class TestLocalInstance:
             impatient.submit(os._exit, 1).result()
 
 
-def test_two_nodes_share_a_match_and_one_is_killed(gammon, tmp_path):
-    class Watched(bg.Player):
-        """`easy`, except that on the doomed node it hangs in the middle of a batch."""
+OWN_PARTS = """
+from torch import nn
 
-        name = "easy"
+def module(inputs):
+    return nn.Sequential(nn.Linear(inputs, 16), nn.ReLU(), nn.Dropout(0.1), nn.Linear(16, 6))
+"""
 
-        def __init__(self, doomed):
-            self.doomed = doomed
 
-        def choose(self, turns):
-            if ray.get_runtime_context().get_node_id() == self.doomed:
-                (tmp_path / "hanging").touch()
-                time.sleep(600)
-            while not (tmp_path / "hanging").exists():  # so that the other node must get a batch
-                time.sleep(0.02)
-            return bg.load_player("easy").choose(turns)
+class TestCluster:
+    """A head node lives through these tests. Each kills a second node in the middle of a job."""
 
-    def kill_mid_batch():
-        wait_for(tmp_path / "hanging")
-        nodes.remove_node(doomed, allow_graceful=False)  # SIGKILL, to the processes that it started
+    @pytest.fixture(scope="class")
+    @staticmethod
+    def nodes():
+        quick_to_notice = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 200}
+        nodes = Cluster()
+        try:
+            with connection.offline():
+                nodes.add_node(resources=dict(connection.NO_TPU), _system_config=quick_to_notice)
+            yield nodes
+        finally:
+            nodes.shutdown()
 
-    def start_helper():
-        """Like gnubg's, it cleans up once its worker has gone, and must be left to do so."""
-        script = 'read line; touch "$0"'
-        sys.helper = subprocess.Popen(
-            ["sh", "-c", script, tmp_path / "tidied"], stdin=subprocess.PIPE
-        )
+    @pytest.fixture
+    def doomed(self, nodes, tmp_path):
+        """The ID of a node that is killed once a job makes the file `hanging`."""
 
-    quick_to_notice = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 200}
-    nodes = Cluster()
-    try:
+        def kill_mid_job():
+            while not (tmp_path / "hanging").exists() and not ended.wait(0.02):
+                pass
+            nodes.remove_node(node, allow_graceful=False)  # SIGKILL, to the processes it started
+
         with connection.offline():
-            nodes.add_node(resources=dict(connection.NO_TPU), _system_config=quick_to_notice)
-            doomed = nodes.add_node(resources=dict(connection.NO_TPU))
+            node = nodes.add_node(resources=dict(connection.NO_TPU))
+        ended = threading.Event()
+        killer = threading.Thread(target=kill_mid_job)
+        killer.start()
+        yield node.node_id
+        ended.set()
+        killer.join()
+        assert (tmp_path / "hanging").exists() and not node.any_processes_alive()
+
+    def test_a_wrong_port_is_told_the_right_one(self, nodes, gammon):
         with socket.create_server(("127.0.0.1", 0)) as not_ray:
             wrong_port = f"127.0.0.1:{not_ray.getsockname()[1]}"
             assert_one_line(gammon("match", "easy", "easy", "--ray", wrong_port), nodes.address)
+
+    def test_two_nodes_share_a_match_and_one_is_killed(self, nodes, doomed, tmp_path):
+        class Watched(bg.Player):
+            """`easy`, except that on the doomed node it hangs in the middle of a batch."""
+
+            name = "easy"
+
+            def choose(self, turns):
+                if ray.get_runtime_context().get_node_id() == doomed:
+                    (tmp_path / "hanging").touch()
+                    time.sleep(600)
+                while not (tmp_path / "hanging").exists():  # so the other node must get a batch
+                    time.sleep(0.02)
+                return bg.load_player("easy").choose(turns)
+
+        def start_helper():
+            """Like gnubg's, it cleans up once its worker has gone, and must be left to do so."""
+            script = 'read line; touch "$0"'
+            sys.helper = subprocess.Popen(
+                ["sh", "-c", script, tmp_path / "tidied"], stdin=subprocess.PIPE
+            )
+
         with open_workers(None, nodes.address) as workers:
             assert workers.count == 2
-            killer = threading.Thread(target=kill_mid_batch)
-            killer.start()
-            result = bg.play_match(Watched(doomed.node_id), "random", 100, 1, workers=workers)
-            killer.join()
-        assert not doomed.any_processes_alive()
+            result = bg.play_match(Watched(), "random", 100, 1, workers=workers)
+            workers.submit(start_helper).result()
         assert result == bg.play_match("easy", "random", 100, 1)
+        wait_for(tmp_path / "tidied")
+
         nodes.wait_for_nodes()  # a fast CPU ends the match before the head misses the dead node
         with open_workers(None, "auto") as workers:  # the cluster outlives those who use it
             assert workers.count == 1
-            workers.submit(start_helper).result()
-        wait_for(tmp_path / "tidied")
-    finally:
-        nodes.shutdown()
+
+    def test_two_nodes_share_training_and_one_is_killed(self, nodes, doomed, tmp_path, monkeypatch):
+        def targets(games):
+            """The doomed node hangs in its second job."""
+            if ray.is_initialized():
+                node = ray.get_runtime_context().get_node_id()
+                mark = tmp_path / f"node-{node}"
+                if mark.exists() and node == doomed:
+                    (tmp_path / "hanging").touch()
+                    time.sleep(600)
+                mark.touch()
+                deadline = time.monotonic() + 5  # so that a second job must go to the other node
+                while len(list(tmp_path.glob("node-*"))) < 2 and time.monotonic() < deadline:
+                    time.sleep(0.02)
+            return games.estimates
+
+        # A module from a file that only the command's own node can import.
+        source = tmp_path / "own_parts.py"
+        source.write_text(OWN_PARTS, encoding="utf-8")
+        monkeypatch.syspath_prepend(tmp_path)
+        module = importlib.import_module("own_parts").module
+        source.unlink()
+
+        runs = {
+            "plain": {},
+            "targets": {"targets": targets},
+            "module": {"module": module, "games": 6},
+        }
+        here = {name: train(SHARDED, tmp_path / name, **runs[name], **QUIET) for name in runs}
+        on_ray = {"ray": nodes.address, "workers": 4, "progress": False}
+        with open_workers(None, nodes.address):  # so that the runs share its worker processes
+            for name, own in runs.items():
+                assert_same(train(SHARDED, tmp_path / f"{name}-ray", **own, **on_ray), here[name])
+        marks = {path.name for path in tmp_path.glob("node-*")}
+        assert marks == {f"node-{nodes.head_node.node_id}", f"node-{doomed}"}

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.training import loopback
+from tests.helpers import ROOT
 
 
 def test_ray_in_a_namespace_with_nothing_but_loopback():
@@ -13,12 +14,11 @@ def test_ray_in_a_namespace_with_nothing_but_loopback():
         pytest.skip("Ray is not installed")
     if (prefix := loopback.prefix()) is None:
         pytest.skip("cannot make a network namespace here")
-    tests = Path(__file__).parents[1]
-    checks = sorted(tests.rglob("ray_checks*.py"))
+    checks = Path(__file__).with_name("ray_checks.py")
     with loopback.environment() as environment:
         inside = subprocess.run(
-            [*prefix, sys.executable, "-m", "pytest", "-p", "no:cacheprovider", *checks],
-            cwd=tests.parent,
+            [*prefix, sys.executable, "-m", "pytest", "-p", "no:cacheprovider", checks],
+            cwd=ROOT,
             env=environment,
             capture_output=True,
             text=True,

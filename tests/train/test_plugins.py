@@ -7,9 +7,9 @@ import bg
 from bg.errors import InputError
 from bg.nn.model import Model
 from bg.train import resume, train
+from bg.train.run.provenance import Provenance
 from tests.helpers import played_turns
-from tests.train.run.tiny import QUIET, assert_same, in_round, press_ctrl_c
-from tests.train.test_workers import SHARDED
+from tests.train.run.tiny import QUIET, SHARDED, assert_same, in_round, needs_cuda, press_ctrl_c
 
 
 class Awkward(nn.Module):
@@ -89,7 +89,7 @@ def test_a_faulty_part_is_one_clear_error(tmp_path, part, code, message):
 def test_the_bear_off_table_and_centring_can_be_switched_off(tmp_path):
     def trained(name, **settings):
         return Model.load(
-            train(SHARDED, tmp_path / name, games=16, settings=settings, **QUIET).folder
+            train(SHARDED, tmp_path / name, games=3, settings=settings, **QUIET).folder
         )
 
     usual = trained("a")
@@ -99,14 +99,30 @@ def test_the_bear_off_table_and_centring_can_be_switched_off(tmp_path):
     assert not np.allclose(usual.tensors["layers.1.weight"], uncentred.tensors["layers.1.weight"])
 
 
-def test_a_module_plays_on_a_gpu_if_there_is_one(tmp_path):
-    run = train(SHARDED, tmp_path / "run", games=16, module=Awkward, device="cpu", **QUIET)
+@pytest.fixture(scope="module")
+def with_a_module(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("module")
+    return train(SHARDED, folder, games=1, module=Awkward, device="cpu", **QUIET)
+
+
+def test_a_gpu_is_refused_where_it_cannot_serve(with_a_module, monkeypatch):
     with pytest.raises(InputError, match="only a network with its own module"):
         bg.load_network("net", device="cuda")
-    if not torch.cuda.is_available():
-        with pytest.raises(InputError, match="no CUDA GPU"):
-            bg.load_network(run, Awkward, device="cuda")
-        return
-    on_cpu, on_gpu = (bg.load_network(run, Awkward, device=device) for device in ("cpu", "cuda"))
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(InputError, match="no CUDA GPU"):
+        bg.load_network(with_a_module, Awkward, device="cuda")
+
+
+@needs_cuda
+def test_a_module_plays_on_a_gpu(with_a_module):
+    on_cpu = bg.load_network(with_a_module, Awkward, device="cpu")
+    on_gpu = bg.load_network(with_a_module, Awkward, device="cuda")
     start = [bg.Position.start()]
     np.testing.assert_allclose(on_gpu.evaluate(start), on_cpu.evaluate(start), atol=1e-3)
+
+
+@needs_cuda
+def test_a_module_learns_on_a_gpu(tmp_path):
+    run = train(SHARDED, tmp_path, module=Awkward, device="cuda", workers=2, progress=False)
+    assert Provenance.read(run).setups[0].device == "cuda"
+    assert run.metrics()[-1]["loss"] < run.metrics()[0]["loss"]

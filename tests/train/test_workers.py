@@ -11,20 +11,7 @@ import pytest
 from bg.errors import InputError
 from bg.train import resume, train
 from bg.train.run.checkpoint import Checkpoint
-from bg.train.run.config import Config
-from tests.train.run.tiny import QUIET, assert_same, in_round, press_ctrl_c
-
-EXACT = {"kind": "exact", "games": 64, "round": 16, "positions": 0.3, "grow_to": [144, 16]}
-SHARED = {"chain": 0.8, "optimiser": "soap", "shards": 5, "averaging": 0.5}
-SHARED |= {"revisits": 0.3, "runners_up": 2, "comparison_loss": 30, "huber": 0.1}
-# Two rounds of sampled targets, and then four of exact ones.
-SHARDED = Config.model_validate(
-    {
-        "network": {"hidden": [16, 16]},
-        "monitor": {"games": 0, "checks": 2},
-        "stages": [{"games": 32, "batch": 512}, {**EXACT, **SHARED, "batch": 128, "replay": 700}],
-    }
-)
+from tests.train.run.tiny import QUIET, SHARDED, assert_same, in_round, press_ctrl_c
 
 
 def test_a_run_has_the_same_bits_on_any_workers_stopped_or_not(tmp_path):
@@ -49,7 +36,7 @@ def test_large_rounds_are_played_in_several_jobs_with_the_same_bits(tmp_path):
 
 def test_a_local_run_opens_no_socket(tmp_path):
     with mock.patch.object(socket.socket, "__init__", side_effect=AssertionError):
-        assert train(SHARDED, tmp_path / "run", workers=2, progress=False).model_path.exists()
+        assert train(SHARDED, tmp_path, games=6, workers=2, progress=False).model_path.exists()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")

@@ -2,6 +2,7 @@
 
 import contextlib
 import difflib
+import functools
 import os
 import re
 import tomllib
@@ -272,15 +273,19 @@ def _suggestion(word: str, known: Iterable[str]) -> str:
     return f": did you mean {close[0]}?" if close else ""
 
 
+@functools.cache
+def _schema() -> dict[str, Any]:
+    return Config.model_json_schema()
+
+
 def _range(location: tuple[int | str, ...]) -> str | None:
     """Both limits of the number at a place in the config. pydantic names only the one crossed."""
-    whole = Config.model_json_schema()
-    schema = whole
+    schema = _schema()
     for part in location:
         schema = schema["items"] if isinstance(part, int) else schema["properties"][part]
         schema = schema.get("anyOf", [schema])[0]
         if "$ref" in schema:
-            schema = whole["$defs"][schema["$ref"].rpartition("/")[2]]
+            schema = _schema()["$defs"][schema["$ref"].rpartition("/")[2]]
 
     match schema:
         case {"type": "integer", "minimum": low, "maximum": high}:

@@ -32,14 +32,14 @@ def test_checks_log_a_match_adjusted_for_luck_under_keys_of_its_own(tmp_path, un
     ]
     assert ["rival" in row for row in checks] == [True, False, False, True]
     last = checks[-1]
-    again = bg.play_match(run, "net", last["rival_games"], TINY.seed + 240, workers=1, luck=True)
+    again = bg.play_match(run, "net", last["rival_games"], TINY.seed + 128, workers=1, luck=True)
     assert (last["rival_points"], *last["rival_ci95"]) == (again.points_per_game, *again.ci95)
     low, high = again.ci95
     assert -3 <= low < high <= 3
     assert (
         f"{again.points_per_game:+.2f} [{low:+.2f}, {high:+.2f}] v net" in capsys.readouterr().err
     )
-    assert steps(tensorboard_on(run), "strength/rival_points_low") == [80, 240]
+    assert steps(tensorboard_on(run), "strength/rival_points_low") == [32, 128]
 
 
 @pytest.mark.parametrize(
@@ -48,9 +48,9 @@ def test_checks_log_a_match_adjusted_for_luck_under_keys_of_its_own(tmp_path, un
         (-0.1, 20, 8, 0),
         (-2.0, 20, 8, 30),  # a wide gap shows in few games
         (-0.1, 60, 8, 110),
-        (-0.1, 60, 72, 0),  # too near the end
-        (-0.1, 60, 80, 110),
-        (-0.1, 1, 80, 10),
+        (-0.1, 60, 56, 0),  # too near the end
+        (-0.1, 60, 64, 110),
+        (-0.1, 1, 64, 10),
         (0.0, 10**6, 8, 10_000),
     ],
 )
@@ -69,16 +69,16 @@ def test_no_games_means_no_matches(tmp_path):
 
 
 def test_ctrl_c_cuts_a_checks_match_short_and_resuming_plays_it(tmp_path, unbroken):
-    with pytest.raises(KeyboardInterrupt), in_round(5, press_ctrl_c):
+    with pytest.raises(KeyboardInterrupt), in_round(2, press_ctrl_c):
         train(TINY, tmp_path / "run", **QUIET)
-    assert len(Run(tmp_path / "run").metrics()) == 4
+    assert len(Run(tmp_path / "run").metrics()) == 1
     assert_same(resume(tmp_path / "run", **QUIET), unbroken)
 
 
 def test_the_closing_yardsticks_stop_on_time(monkeypatch):
     monkeypatch.setattr(matches, "YARDSTICK_SECONDS", 0)
     monkeypatch.setattr(matches, "find_gnubg", lambda: None)
-    config = load_config(TINY, {"final_games": 400})
+    config = load_config(TINY, {"final_games": 400, "final_opponent": "random"})
     asked_for, yardstick = closing_matches(bg.load_player("easy"), config, 1)
     assert asked_for.games == 400 > yardstick.games > 0
 
@@ -94,14 +94,14 @@ def test_the_time_left_waits_until_it_means_something():
 
 def test_an_open_tensorboard_follows_a_run_through_resumes(half_done, unbroken):
     board = tensorboard_on(half_done)
-    assert steps(board, "learning/loss")[-1] == 192
+    assert steps(board, "learning/loss")[-1] == 96
     half_done.checkpoint_path.unlink()  # so that a row that it has read is written again
     resume(half_done, **QUIET)
-    assert steps(board, "learning/loss") == list(range(16, 241, 16))
-    resume(half_done, games=256, **QUIET)
-    resume(half_done, games=272, **QUIET)
+    assert steps(board, "learning/loss") == list(range(16, 129, 16))
+    resume(half_done, games=144, **QUIET)
+    resume(half_done, games=160, **QUIET)
     for reader in (board, tensorboard_on(half_done)):
-        assert steps(reader, "learning/loss") == list(range(16, 273, 16))
+        assert steps(reader, "learning/loss") == list(range(16, 161, 16))
 
 
 def test_tensorboard_has_groups_hyperparameters_and_cpu_time(unbroken):

@@ -17,6 +17,7 @@ from bg.train import Run, resume, sweep, train
 from bg.train.run.checkpoint import Checkpoint
 from bg.train.run.code_digest import code_digest
 from bg.train.run.config import Config
+from bg.train.sweep.trial import Trial
 from tests.train.run.tiny import QUIET, assert_same, contents, in_round, press_ctrl_c
 
 SHORT = Config.model_validate(
@@ -26,7 +27,7 @@ SHORT = Config.model_validate(
         "stages": [{"games": 48, "round": 16, "batch": 512}],
     }
 )
-ONE_RUN = {"vary": {"lambda": [0.5]}, "seeds": 1, "games": 16, **QUIET}
+ONE_RUN = {"vary": {"lambda": [0.5]}, "seeds": 1, "games": 2, **QUIET}
 SCRIPT = '''
 import functools, threading
 import torch
@@ -189,7 +190,7 @@ def test_the_same_code_trains_and_plays_nothing_again(swept, _swept, monkeypatch
     path = next(swept.rglob("provenance.json"))
     if not has_digests:
         path.write_text(path.read_text("utf-8").replace('"code"', '"unknown"'), encoding="utf-8")
-    monkeypatch.delitem(sweep.__globals__, "_run_one")
+    monkeypatch.delattr(Trial, "run")
     again = sweep(SHORT, out=swept, **OWN | {"module": net()}, **ONE_RUN)
     assert again.settings[0].points == _swept.settings[0].points
 
@@ -298,13 +299,6 @@ def test_an_exit_fails_a_command_in_one_line(tmp_path, never_exited, gammon, mon
         assert (done.status, len(done.err.splitlines())) == (1, 1)
         assert "called exit(0)" in done.err
     assert not Path("runs").exists()
-
-
-def test_an_exit_in_a_sweeps_own_process(tmp_path):
-    (tmp_path / "targets").touch()
-    own = {"targets": exiting_parts(tmp_path)["targets"], "workers": 2, "seeds": 2}
-    with pytest.raises(InputError, match=ONE_LINE):
-        sweep(SHORT, out=tmp_path / "sweep", **ONE_RUN | own)
 
 
 @pytest.mark.parametrize("place", ["targets", "backward"])

@@ -37,7 +37,7 @@ def test_a_run_keeps_its_precision_on_another_cpu(half_done, unbroken, monkeypat
     monkeypatch.setattr("bg.train.run.provenance.cpu_name", lambda: "Z80")
     assert_same(resume(half_done, **QUIET), unbroken)
     first, second = setups(half_done)
-    assert second == first | {"games": 192, "cpu": "Z80"}
+    assert second == first | {"games": 96, "cpu": "Z80"}
     assert "is now Z80" in caplog.text
 
 
@@ -94,5 +94,5 @@ def test_a_newer_record_is_refused_and_a_damaged_one_is_not(half_done, caplog):
         resume(half_done)
     assert contents(half_done.folder) == before
     half_done.provenance_path.write_text(VERSION_1[:50], encoding="utf-8")
-    assert setups(resume(half_done, **QUIET))[0]["games"] == 192
+    assert setups(resume(half_done, **QUIET))[0]["games"] == 96
     assert "is damaged" in caplog.text

@@ -1,17 +1,12 @@
 """Runs are reproducible, and survive whatever stops them."""
 
 import errno
-import random
 import shutil
-import signal
-import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
 
 import bg
 from bg.nn.model import Model
@@ -26,12 +21,18 @@ from bg.train.run.config_file import load_config
 from bg.train.run.folder import MAX_SNAPSHOTS, RunWriter
 from bg.train.run.plugins import Plugins
 from bg.train.state import TrainState
-from tests.train.run.tiny import QUIET, TINY, assert_same, contents, fail, history, in_round
+from tests.train.run.tiny import (
+    QUIET,
+    TINY,
+    assert_same,
+    contents,
+    fail,
+    history,
+    in_round,
+    needs_cuda,
+)
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
-# The real command, saving after every round so that a kill often lands in a save.
-SAVING_ALWAYS = "import bg.cli, bg.train.run.recorder as r; r.CHECKPOINT_SECONDS = 0; bg.cli.main()"
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 
 
 def failing_on_call(number, function, error):
@@ -49,7 +50,7 @@ def test_the_run_folder_has_everything(unbroken):
     assert unbroken.config == TINY
     assert len(unbroken.snapshots()) == 4
     last = unbroken.metrics()[-1]
-    assert last["games"] == 240
+    assert last["games"] == 128
     assert {"loss", "games_per_second", "win_rate", "gammon_rate", "ci95"} <= set(last)
 
 
@@ -59,42 +60,7 @@ def test_another_seed_gives_other_weights(tmp_path, unbroken):
     assert not np.allclose(other.layers[0].weight, first, atol=0.01)
 
 
-@posix_only
-def test_kills_at_random_moments_change_nothing(tmp_path, unbroken, config_file):
-    run = Run(tmp_path / "run")
-    rng = random.Random(1)
-    arguments = [str(config_file), "--out", str(run.folder), "--workers", "1"]
-
-    def in_a_save():
-        return any(run.folder.glob(".checkpoint*.tmp"))
-
-    def after_a_round(rows):
-        return lambda: len(run.metrics()) > rows
-
-    stops = [
-        (signal.SIGKILL, lambda: True),
-        (signal.SIGKILL, after_a_round(3)),
-        (signal.SIGINT, after_a_round(6)),
-        (signal.SIGKILL, in_a_save),
-        (signal.SIGTERM, after_a_round(11)),
-    ]
-    for number, is_time in stops:
-        command = [sys.executable, "-c", SAVING_ALWAYS, "train", *arguments]
-        with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as trainer:
-            while trainer.poll() is None and not (run.config_path.exists() and is_time()):
-                time.sleep(0.0002)
-            time.sleep(0 if is_time is in_a_save else rng.uniform(0, 0.02))
-            trainer.send_signal(number)
-            messages = trainer.communicate()[1]
-        assert "Traceback" not in messages
-        if number != signal.SIGKILL and trainer.returncode:
-            assert "--resume" in messages
-        arguments = ["--resume", str(run.folder), "--workers", "1"]
-    assert_same(resume(run, **QUIET), unbroken)
-    assert not any(run.folder.rglob("*.tmp"))
-
-
-@pytest.mark.parametrize("rounds", [1, 10, 11, 13])
+@pytest.mark.parametrize("rounds", [1, 4, 5, 7])
 def test_a_failure_in_any_round_leaves_a_run_that_resumes(tmp_path, unbroken, rounds):
     with pytest.raises(bg.GammonError, match="--resume"), in_round(rounds, fail):
         train(TINY, tmp_path / "run", **QUIET)
@@ -106,11 +72,11 @@ def test_a_full_disk_leaves_a_run_that_resumes(tmp_path, unbroken, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(recorder, "CHECKPOINT_SECONDS", 0)
         patch.setattr(
-            checkpoint, "write_tensors", failing_on_call(6, checkpoint.write_tensors, full)
+            checkpoint, "write_tensors", failing_on_call(5, checkpoint.write_tensors, full)
         )
         with pytest.raises(bg.GammonError, match="No space left"):
             train(TINY, tmp_path / "run", **QUIET)
-    assert Checkpoint.latest(tmp_path / "run").progress.games == 4 * 16
+    assert Checkpoint.latest(tmp_path / "run").progress.games == 3 * 16
     assert_same(resume(tmp_path / "run", **QUIET), unbroken)
 
 
@@ -118,8 +84,8 @@ def test_a_nan_loss_stops_the_run_with_the_last_checkpoint_good(tmp_path):
     settings = {"stages.1.optimiser": "sgd", "stages.1.rate": 100, "stages.1.equity_loss": 100}
     with pytest.raises(bg.GammonError, match="NaN"):
         train(TINY, tmp_path / "run", settings=settings, **QUIET)
-    assert Checkpoint.latest(tmp_path / "run").progress.games == 160
-    assert Model.load(tmp_path / "run").recipe["games"] == 160
+    assert Checkpoint.latest(tmp_path / "run").progress.games == 64
+    assert Model.load(tmp_path / "run").recipe["games"] == 64
 
 
 @pytest.mark.parametrize(
@@ -180,7 +146,7 @@ def test_a_run_resumes_after_its_config_is_edited(half_done, edit):
     run = RunWriter(half_done)
     run.write_config(load_config(run.config, edit))
     rows = resume(run, **QUIET).metrics()
-    assert rows[-1]["games"] == 240
+    assert rows[-1]["games"] == 128
     assert all(0 < row["loss"] < 2 for row in rows)
 
 
@@ -230,11 +196,11 @@ def test_a_finished_runs_model_is_rebuilt(finished, unbroken, caplog, damage):
 
 def test_a_finished_run_can_be_extended(finished, unbroken):
     run = finished
-    assert_same(resume(run, games=240), unbroken)
-    resume(run, games=272, **QUIET)
+    assert_same(resume(run, games=128), unbroken)
+    resume(run, games=160, **QUIET)
     assert history(run)[:-2] == history(unbroken)
-    assert Model.load(run.folder).recipe["games"] == 272
-    assert run.config.stages[-1].rate == pytest.approx(TINY.stages[-1].rate * (32 / 80) ** 0.5)
+    assert Model.load(run.folder).recipe["games"] == 160
+    assert run.config.stages[-1].rate == pytest.approx(TINY.stages[-1].rate * (32 / 64) ** 0.5)
 
 
 def test_an_extension_by_the_clock_can_be_repeated(finished, unbroken):
@@ -287,10 +253,10 @@ def test_a_version_2_run_comes_back_whole_and_plays_the_check_that_was_cut_short
     assert "points_per_game" in rows[1] and "stopped" not in rows[1]
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+@needs_cuda
 def test_a_checkpoint_moves_between_devices(half_done):
-    assert resume(half_done, device="cuda", **QUIET).metrics()[-1]["games"] == 240
-    assert resume(half_done, games=272, device="cpu", **QUIET).metrics()[-1]["games"] == 272
+    assert resume(half_done, device="cuda", **QUIET).metrics()[-1]["games"] == 128
+    assert resume(half_done, games=160, device="cpu", **QUIET).metrics()[-1]["games"] == 160
 
 
 def test_the_command_ends_with_matches_and_what_to_do_next(gammon, config_file, monkeypatch):

@@ -5,28 +5,32 @@ import itertools
 import signal
 from unittest import mock
 
+import pytest
+import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from bg.train.run import recorder
 from bg.train.run.config import Config
 from bg.train.run.monitor import Monitor
 
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+
 QUIET = {"workers": 1, "progress": False}
-EXACT = {"kind": "exact", "games": 80, "positions": 0.3, "explore": 0.1, "varied": 0.2}
-# Ten rounds of 16 games, and then five.
+EXACT = {"kind": "exact", "games": 64, "positions": 0.3, "explore": 0.1, "varied": 0.2}
+# Four rounds of 16 games in each stage.
 TINY = Config.model_validate(
     {
         "network": {"hidden": [16, 16]},
         "monitor": {
             "opponent": "random",
-            "games": 4,
+            "games": 2,
             "checks": 2,
             "rival_share": 0,
             "final_opponent": "easy",
             "final_games": 10,
         },
         "stages": [
-            {"games": 160, "round": 16, "batch": 512, "replay": 3000},
+            {"games": 64, "round": 16, "batch": 512, "replay": 3000},
             {
                 **EXACT,
                 "round": 16,
@@ -35,6 +39,21 @@ TINY = Config.model_validate(
                 "batch": 128,
                 "replay": 700,
             },
+        ],
+    }
+)
+
+SHORT_EXACT = {"kind": "exact", "games": 64, "round": 16, "positions": 0.3, "grow_to": [144, 16]}
+SHARED = {"chain": 0.8, "optimiser": "soap", "shards": 5, "averaging": 0.5}
+SHARED |= {"revisits": 0.3, "runners_up": 2, "comparison_loss": 30, "huber": 0.1}
+# Two rounds of sampled targets, and then four of exact ones.
+SHARDED = Config.model_validate(
+    {
+        "network": {"hidden": [16, 16]},
+        "monitor": {"games": 0, "checks": 2},
+        "stages": [
+            {"games": 32, "batch": 512},
+            {**SHORT_EXACT, **SHARED, "batch": 128, "replay": 700},
         ],
     }
 )

@@ -21,7 +21,7 @@ def finished(unbroken, tmp_path):
 @pytest.fixture(scope="session")
 def _half_done(tmp_path_factory):
     folder = tmp_path_factory.mktemp("half-done") / "run"
-    with pytest.raises(bg.GammonError, match="--resume"), in_round(13, fail):
+    with pytest.raises(bg.GammonError, match="--resume"), in_round(7, fail):
         train(TINY, folder, **QUIET)
     return folder
 

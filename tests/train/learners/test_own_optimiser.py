@@ -14,10 +14,9 @@ from bg.errors import InputError
 from bg.nn.model import Model
 from bg.train import Run, resume, train
 from bg.train.learners.plain_state import packed, unpacked
-from tests.train.run.tiny import QUIET, assert_same, in_round, press_ctrl_c
-from tests.train.test_workers import SHARDED
+from tests.train.run.tiny import QUIET, SHARDED, assert_same, in_round, press_ctrl_c
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
+FIXTURES = Path(__file__).parents[2] / "fixtures"
 PARTS = runpy.run_path(str(FIXTURES / "own_parts.py"))["PARTS"]
 
 

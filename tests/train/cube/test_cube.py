@@ -10,7 +10,7 @@ from bg.evaluation.valuers import Cubeful
 from bg.nn.model import shipped_model_path
 from bg.train.cube.learning import learn_cube
 from bg.train.cube.match_table import compute_match_table
-from tests.helpers import frozen_model, played_turns, run_gammon
+from tests.helpers import frozen_model, played_turns
 
 
 def search(cube):
@@ -43,9 +43,9 @@ def test_the_table_is_what_the_shipped_weights_give():
     assert table[:, 1:5, 1:5] == pytest.approx(shipped_cube().match_table[:, 1:5, 1:5], abs=0.004)
 
 
-def test_the_command_will_not_replace_a_network(tmp_path):
+def test_the_command_will_not_replace_a_network(gammon, tmp_path):
     path = tmp_path / "net.safetensors"
     path.write_bytes(shipped_model_path().read_bytes())
-    done = run_gammon("learn-cube", str(path))
-    assert done.returncode == 1 and "not a cube file" in done.stderr
+    done = gammon("learn-cube", path)
+    assert done.status == 1 and "not a cube file" in done.err
     assert path.read_bytes() == shipped_model_path().read_bytes()

@@ -1,11 +1,13 @@
 """Sweeps: a grid of runs, and each setting's strength over its seeds."""
 
 import json
+import sys
 from pathlib import Path
 
 import pytest
 
 import bg
+from bg.errors import InputError
 from bg.train import Run, sweep
 from bg.train.sweep.result import RunResult, SettingResult, SweepResult, student_95
 from tests.train.run.tiny import QUIET, TINY, contents, in_round, press_ctrl_c
@@ -45,12 +47,24 @@ def test_a_stopped_sweep_goes_on_to_the_same_result(tmp_path, swept):
     assert first.items() < contents(tmp_path / "lambda=0").items()
 
 
-def test_several_processes_give_the_same_result(tmp_path, swept):
-    result = sweep(TINY, GRID, tmp_path, **SMALL | {"workers": 2, "seeds": 1})
-    for ours, theirs in zip(result.settings, swept.settings, strict=True):
-        models = [Run(setting.runs[0].folder).model_path for setting in (ours, theirs)]
-        assert models[0].read_bytes() == models[1].read_bytes()
-        assert (ours.points, ours.ci95) == (theirs.points[:1], None)
+def test_several_processes_give_the_same_results_and_an_exit_in_one_is_one_error(tmp_path):
+    def targets(games):
+        if games.continues[:-1].all():  # a single game
+            sys.exit(0)
+        return games.estimates
+
+    terms = {"seeds": 1, "settings": {"stages.1.games": 0, "monitor.games": 0}, "targets": targets}
+    here = sweep(TINY, {"stages.0.games": [4, 8]}, tmp_path / "here", **terms, **QUIET)
+    with pytest.raises(InputError, match=r"^your target function called exit\(0\) at test_sweep"):
+        sweep(TINY, {"stages.0.games": [4, 8, 1]}, tmp_path / "there", **terms, workers=2)
+
+    there = SweepResult.stored_runs(tmp_path / "there", "easy", 10)
+    for setting, theirs in zip(here.settings, there.values(), strict=True):
+        [ours] = setting.runs
+        assert (
+            Run(ours.folder).model_path.read_bytes() == Run(theirs.folder).model_path.read_bytes()
+        )
+        assert (setting.points, setting.ci95) == ([theirs.points_per_game], None)
 
 
 def test_a_folder_is_not_taken_over_by_another_sweep(swept):
@@ -75,24 +89,9 @@ def test_the_interval_is_students_over_the_seeds():
 
 def test_the_command_reports_the_rest_when_a_run_fails(gammon, config_file, monkeypatch, caplog):
     monkeypatch.chdir(config_file.parent)
-    command = [
-        "sweep",
-        config_file,
-        "--vary",
-        "rate=0.001,100",
-        "--seeds",
-        1,
-        "--games",
-        64,
-        "--set",
-        "optimiser=sgd",
-        "--set",
-        "equity_loss=100",
-        "--set",
-        "stages.0.replies=3",
-        "--workers",
-        1,
-    ]
+    varied = "--vary rate=0.001,100 --seeds 1 --games 64 --workers 1"
+    fixed = "--set optimiser=sgd --set equity_loss=100 --set stages.0.replies=3"
+    command = ["sweep", config_file, *varied.split(), *fixed.split()]
     done = gammon(*command)
     assert (done.status, "0 of 1" in done.out) == (1, True)
     assert done.err.splitlines()[-1].startswith("gammon: 1 run failed")
