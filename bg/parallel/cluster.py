@@ -28,7 +28,6 @@ class RayWorkers(Workers):
     def __init__(self, count: int | None = None, address: str | None = None) -> None:
         """With no address, start a private instance. If Ray is already in use here, share that."""
         super().__init__(count)
-        self.bytes_moved = 0  # in jobs and their results
         self._lock = threading.Lock()
         with contextlib.ExitStack() as stack:
             private = stack.enter_context(connected(address, self.count))
@@ -72,7 +71,6 @@ class RayWorkers(Workers):
             except ray.exceptions.RayError as error:
                 raise GammonError(f"Ray could not finish a job: {gist(error)}") from error
             with self._lock:
-                self.bytes_moved += len(job) + len(result)
                 self.remote_cpu_seconds += cpu_seconds
             return pickle.loads(result)
 

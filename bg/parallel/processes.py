@@ -7,6 +7,8 @@ interrupt one, which lets a run save its checkpoint.
 
 import _thread
 import contextlib
+import functools
+import gc
 import os
 import pickle
 import signal
@@ -110,6 +112,7 @@ def _set_up(path: list[str], stop: "Connection", gone: "Connection") -> None:
     sys.path[:] = path  # loky would pin "" to the folder that the caller began in
     del os.environ["PYTHONSAFEPATH"]  # not for the programs that a job starts
     os.dup2(2, 1)
+    gc.set_threshold(100_000)  # collecting while numba loads takes a third of the start-up
     for number in (signal.SIGINT, signal.SIGTERM):  # only a job can be interrupted
         signal.signal(number, lambda *_: None)
     _idle.set()
@@ -133,7 +136,16 @@ def _run(job: bytes) -> Any:
         with stopping_on_signals(), stopping_on(_told_to_stop):
             check_stop()
             function, args = pickle.loads(job)
-            return function(*args)
+            result = function(*args)
+            _freeze_imports()
+            return result
     finally:
         sys.stdout.flush()
         _idle.set()
+
+
+@functools.cache
+def _freeze_imports() -> None:
+    """Once. loky collects garbage between jobs, and would go through all of numba each time."""
+    gc.collect()
+    gc.freeze()

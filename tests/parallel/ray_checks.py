@@ -80,7 +80,7 @@ class TestLocalInstance:
         args = "net", "easy", 41, 1, bg.STANDARD
         on_threads = bg.play_match(*args, judge=bad_judge)
         assert bg.play_match(*args, workers, judge=bad_judge) == on_threads
-        assert workers.bytes_moved > 0
+        assert workers.remote_cpu_seconds > 0
 
     def test_so_are_matches_to_a_score_and_their_games(self, workers):
         here = []
