@@ -131,8 +131,8 @@ def _first_model(run: RunWriter, config: Config, plugins: Plugins) -> Model:
         encoding, hidden, activation, settings.pruner, config.seed, plugins.module, settings.bearoff
     )
     if init:
-        net.adopt(init)
-    model = net.export()
+        net.adopt(init.tensors)
+    model = Model.from_net(net)
     model.network.estimate(START[None].copy())  # a module that cannot answer is refused now
     return model
 

@@ -9,7 +9,6 @@ from bg.engine.board import Boards
 from bg.engine.rules import rules_named
 from bg.errors import TrainingError
 from bg.nn.model import Model
-from bg.nn.torch_net import grown_net
 from bg.parallel.workers import Workers
 from bg.train.actor import Actor, Games
 from bg.train.distillation import rankings_from
@@ -40,12 +39,12 @@ class TrainState:
         self._own_targets = plugins.targets
         self._threads = config.learner_threads
 
-        self._net = grown_net(start.weights, stage.grow_to, self.seed + self.progress.stage + 1)
+        self._net = start.weights.as_net(stage.grow_to, seed=self.seed + self.progress.stage + 1)
         self.descent = value_descent(self._net, stage, self._rules, hardware, plugins.optimiser)
         self._pruner = pruner_descent(self._net.pruner, stage) if self._net.pruner else None
         self.replay = ReplayBuffer(stage)
 
-        self._weights = self._net.export()
+        self._weights = Model.from_net(self._net)
         self.model = self._weights  # their moving average, which is the run's result
         self.playing = self._weights  # what plays the first round from here
         self.surprises = start.learner.get("surprises")  # and where its revisits start
@@ -84,7 +83,7 @@ class TrainState:
 
     def average_weights(self, losses: dict[str, float]) -> None:
         """Bring `model` up to date: an exponential moving average (EMA) of the weights."""
-        self._weights = self._net.export()
+        self._weights = Model.from_net(self._net)
         tensors = dict(self._weights.tensors)
         for name, latest in self._weights.tensors.items():
             if latest.dtype.kind == "f" and np.isfinite(latest).all():

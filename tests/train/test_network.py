@@ -7,10 +7,11 @@ from bg.engine.moves import expand
 from bg.evaluation.outcomes import possible
 from bg.evaluation.ranking import Filter
 from bg.nn.encodings import EXTENDED, RAW
+from bg.nn.model import Model
 from bg.nn.pruner import TEMPERATURE, beyond_pruning
-from bg.nn.torch_net import _SquaredRelu, grown_net, new_net
+from bg.nn.torch_net import _SquaredRelu, new_net
 from bg.train.learners.optimisers import orthogonalised
-from tests.helpers import frozen_model, played_turns, position
+from tests.helpers import FROZEN_NET, SHIPPED_NET, frozen_model, played_turns, position
 
 
 def torch_outcomes(net, boards):
@@ -36,14 +37,16 @@ def test_the_engine_gives_torchs_answers(encoding, hidden, activation):
     with torch.no_grad():
         net.layers[-1].weight *= 4  # so that the answers differ much from board to board
     expected = torch_outcomes(net, boards)
-    np.testing.assert_allclose(net.export().network.estimate(boards), expected, atol=3e-3)
+    np.testing.assert_allclose(Model.from_net(net).network.estimate(boards), expected, atol=3e-3)
     assert expected.std(axis=0).max() > 0.05
 
 
-def test_the_engine_gives_torchs_answers_for_the_shipped_network():
+@pytest.mark.parametrize(("path", "tolerance"), [(FROZEN_NET, 1e-3), (SHIPPED_NET, 3e-3)])
+def test_the_engine_gives_torchs_answers_for_a_trained_network(path, tolerance):
     boards, _ = played_turns()
-    expected = torch_outcomes(grown_net(frozen_model(), [], seed=1), boards)
-    np.testing.assert_allclose(frozen_model().network.estimate(boards), expected, atol=1e-3)
+    model = Model.load(path)
+    expected = torch_outcomes(model.as_net(), boards)
+    np.testing.assert_allclose(model.network.estimate(boards), expected, atol=tolerance)
 
 
 @pytest.mark.parametrize("weight", [0, 1e-20, 1, -1, 50_000])
@@ -57,7 +60,7 @@ def test_the_largest_sums_do_not_overflow_and_the_smallest_do_not_divide_by_zero
         net.layers[0].bias[:] = 0
         net.layers[1].weight[:] = 1 / (2048 * 50 * max(weight, 1))
     expected = torch_outcomes(net, boards)
-    np.testing.assert_allclose(net.export().network.estimate(boards), expected, atol=1e-3)
+    np.testing.assert_allclose(Model.from_net(net).network.estimate(boards), expected, atol=1e-3)
 
 
 def test_updating_from_the_board_before_gives_the_same_bits_in_any_order():
@@ -69,7 +72,7 @@ def test_updating_from_the_board_before_gives_the_same_bits_in_any_order():
 
 def test_the_compiled_pruner_picks_torchs_favourite():
     boards, rolls = (array[~beyond_pruning(played_turns()[0])] for array in played_turns())
-    pruner = grown_net(frozen_model(), [], seed=1).pruner
+    pruner = frozen_model().as_net().pruner
 
     def scores(after):
         return pruner(torch.from_numpy(RAW.counts(after))).detach().numpy() * TEMPERATURE
@@ -85,7 +88,7 @@ def test_a_grown_network_starts_with_the_same_answers():
     boards, _ = played_turns()
     small = new_net(RAW, [20, 10], "relu2", True, seed=1)
     large = new_net(EXTENDED, [48, 32], "relu2", True, seed=2)
-    large.adopt(small.export())
+    large.adopt(small.tensors())
     np.testing.assert_allclose(
         torch_outcomes(large, boards), torch_outcomes(small, boards), atol=1e-5
     )

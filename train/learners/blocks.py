@@ -66,7 +66,8 @@ def blocks_of(
     module: nn.Module, stage: Stage, dtype: torch.dtype, own: Callable[..., Any] | None = None
 ) -> list[Block]:
     """A block for each linear layer, or part of one. A user's own optimiser takes all as one."""
-    left = dict.fromkeys(weights for weights in module.parameters() if weights.requires_grad)
+    learned = [weights for weights in module.parameters() if weights.requires_grad]
+    left: dict[Tensor, None] = dict.fromkeys(learned)  # a set that keeps its order
     blocks = []
     for layer in module.modules():
         if isinstance(layer, nn.Linear) and layer.weight in left:

@@ -110,7 +110,7 @@ def test_both_learners_take_the_same_steps_however_a_batch_is_cut(shards, exampl
         stage = Stage(optimiser="sgd", rate=0.05, shards=count)
         with Workers(2) as workers:
             descent_of(net, stage, compiled).learn(examples, batches, 0, workers)
-        weights.append(net.export().tensors)
-    before = new_net(EXTENDED, [40, 24], "relu2", False, seed=3).export().tensors
+        weights.append(net.tensors())
+    before = new_net(EXTENDED, [40, 24], "relu2", False, seed=3).tensors()
     for name, start in before.items():
         assert_close(weights[0][name] - start, weights[1][name] - start)

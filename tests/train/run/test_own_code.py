@@ -261,7 +261,7 @@ class Steps(torch.optim.SGD):
 
 leave("import")
 """
-ONE_LINE = r"called exit\(0\) (at exiting.py:|in leave at line )6$"
+ONE_LINE = r"called exit\(0\) at exiting.py:6$"
 
 
 def exiting_parts(folder):

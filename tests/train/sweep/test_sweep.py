@@ -55,7 +55,7 @@ def test_several_processes_give_the_same_results_and_an_exit_in_one_is_one_error
 
     terms = {"seeds": 1, "settings": {"stages.1.games": 0, "monitor.games": 0}, "targets": targets}
     here = sweep(TINY, {"stages.0.games": [4, 8]}, tmp_path / "here", **terms, **QUIET)
-    with pytest.raises(InputError, match=r"^your target function called exit\(0\) at test_sweep"):
+    with pytest.raises(InputError, match=r"^your target function called exit\(0\) .*\d+$"):
         sweep(TINY, {"stages.0.games": [4, 8, 1]}, tmp_path / "there", **terms, workers=2)
 
     there = SweepResult.stored_runs(tmp_path / "there", "easy", 10)
