@@ -34,7 +34,7 @@ def main() -> None:
         batches = np.array_split(inputs, len(inputs) // 4096 + 1)
         theirs = np.concatenate([session.run(None, {"inputs": x})[0] for x in batches])
         gaps = np.abs(theirs - ours).max(axis=1)
-        chosen = np.lexsort((bg.STANDARD.equity(theirs), plays.owners))[plays.offsets[:-1]]
+        chosen = np.lexsort((bg.STANDARD.equity(theirs), plays.turns))[plays.offsets[:-1]]
         lost = np.bincount(games, best - equities[chosen]) / 2  # for one side
         print(
             f"{'with' if table else 'without'} the table: largest gap {gaps.max():.4f}, "

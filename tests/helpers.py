@@ -41,3 +41,15 @@ def played_turns(player="easy", games=12):
 def run_gammon(*args, **options):
     command = [*GAMMON, *map(str, args)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, **options)
+
+
+@functools.cache
+def sources():
+    """The text of every module of the product, by the name that it is imported as."""
+    found = {}
+    for folder, package in (("bg", "bg"), ("train", "bg.train")):
+        for path in sorted((ROOT / folder).rglob("*.py")):
+            parts = path.relative_to(ROOT / folder).with_suffix("").parts
+            name = ".".join([package, *parts]).removesuffix(".__init__")
+            found[name] = path.read_text("utf-8")
+    return found

@@ -12,7 +12,11 @@ from bg.players.external.gnubg import find_gnubg
 from bg.train.run.config import Config, MonitorSettings, NetworkSettings, Stage
 
 ROOT = Path(__file__).parents[1]
-PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "models" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    *sorted(ROOT.glob("*.md")),
+    *sorted(ROOT.glob("[!.]*/README.md")),
+    *sorted((ROOT / "docs").glob("*.md")),
+]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
@@ -64,8 +68,8 @@ def test_links_and_benchmarks_exist(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
-    for name in re.findall(r"benchmarks\.(?!md)(\w+)", text):
-        assert (ROOT / "benchmarks" / f"{name}.py").exists()
+    for name in re.findall(r"benchmarks\.(\w+(?:\.\w+)*)", text):
+        assert (ROOT / "benchmarks" / f"{name.replace('.', '/')}.py").exists()
 
 
 def test_every_setting_is_explained():

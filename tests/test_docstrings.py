@@ -7,15 +7,9 @@ import re
 import pytest
 
 import bg
-from tests.helpers import ROOT
+from tests.helpers import sources
 
-SOURCES = {
-    ".".join(["bg", *path.relative_to(ROOT).with_suffix("").parts])
-    .replace("bg.bg.", "bg.")
-    .removesuffix(".__init__"): path.read_text("utf-8")
-    for folder in ("bg", "train")
-    for path in sorted((ROOT / folder).rglob("*.py"))
-}
+SOURCES = sources()
 
 
 @pytest.mark.parametrize("name", [name for name, source in SOURCES.items() if ">>> " in source])

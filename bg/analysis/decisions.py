@@ -200,7 +200,7 @@ def judge_plays(search: Search, asked: Sequence[PlayToJudge]) -> list[Decision]:
     # A turn that settles early has the play that was made as its one candidate, so it lost nothing.
     ranking = search.rank(boards, rolls, include=after, settle_early=True, stakes=stakes)
     plays = ranking.plays
-    played_rows = np.flatnonzero((plays.after == after[plays.owners]).all(axis=(1, 2)))
+    played_rows = np.flatnonzero((plays.after == after[plays.turns]).all(axis=(1, 2)))
     if len(played_rows) != len(asked):
         raise IllegalPlayError("only legal plays can be judged")
 

@@ -152,8 +152,7 @@ class Roller:
 
 
 def _equity(mean: float, error: float, low: float, high: float) -> RolledEquity:
-    # Luck can carry a short rollout's mean past what any game can pay.
-    estimate = Estimate(min(max(float(mean), low), high), float(error))
+    estimate = Estimate(float(mean), float(error)).within(low, high)
     return RolledEquity(estimate.mean, estimate.ci95(low, high))
 
 

@@ -211,7 +211,7 @@ def match_result(
     is_wild = runaway_turns(sums[RAW]) > _WILD_TURNS or is_outclassed(allowed.untried, wins)
     to = pairing.to
     most = most_lead(pairing.rules, pairing.stake is not None, to)
-    adjusted = estimates[ADJUSTED].within(most) if pairing.judge else None
+    adjusted = estimates[ADJUSTED].within(-most, most) if pairing.judge else None
     return MatchResult(
         games=games,
         players=(

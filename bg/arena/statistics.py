@@ -48,9 +48,9 @@ class Estimate(NamedTuple):
         """The same for a lead of at most `most` either way, or None if there is none to give."""
         return self.ci95(-most, most) if math.isfinite(self.error) else None
 
-    def within(self, most: float) -> Self:
+    def within(self, low: float, high: float) -> Self:
         """Luck adjustment can carry the mean of a few games past what is possible."""
-        return self._replace(mean=min(max(self.mean, -most), most))
+        return self._replace(mean=min(max(self.mean, low), high))
 
 
 def running_sums(totals: Values, games: ArrayLike = 2, before: ArrayLike = 0) -> Values:

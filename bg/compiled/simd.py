@@ -23,21 +23,30 @@ Vector: TypeAlias = Any
 
 _FEATURES = cpu_features()
 HAS_AVX512 = "+avx512bw" in _FEATURES
+_HAS_AVX2 = "+avx2" in _FEATURES
 _IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
 CACHE_LINE = 64
-# What all the vector registers hold together: in AVX-512, in AVX2 or NEON, and in SSE2.
-REGISTER_BYTES = 2048 if HAS_AVX512 else 512 if "+avx2" in _FEATURES or not _IS_X86 else 256
+
+# What all the vector registers hold together.
+if HAS_AVX512:
+    REGISTER_BYTES = 2048
+elif _HAS_AVX2 or not _IS_X86:  # or NEON
+    REGISTER_BYTES = 512
+else:
+    REGISTER_BYTES = 256
 
 _I32 = ir.IntType(32)
 _I64 = ir.IntType(64)
 # x86's instruction for `blend`, and the lanes that it gives.
-_BLEND, _BLEND_LANES = (
-    ("avx512.pmaddw.d.512", 16)
-    if HAS_AVX512
-    else ("avx2.pmadd.wd", 8)
-    if "+avx2" in _FEATURES
-    else ("sse2.pmadd.wd", 4)
-)
+if HAS_AVX512:
+    _BLEND = "avx512.pmaddw.d.512"
+    _BLEND_LANES = 16
+elif _HAS_AVX2:
+    _BLEND = "avx2.pmadd.wd"
+    _BLEND_LANES = 8
+else:
+    _BLEND = "sse2.pmadd.wd"
+    _BLEND_LANES = 4
 
 
 def aligned_zeros(size: int, dtype: DTypeLike) -> NDArray[Any]:

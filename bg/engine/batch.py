@@ -33,10 +33,12 @@ class GameBatch:
     a plain game is always in the phase PLAY or OVER.
 
     Example:
-        games = GameBatch.start(game_keys(seed, range(1000)))
-        while games.size:
-            after = random_afterstates(games.boards, games.rolls, games.rules, games.player_keys)
-            games = games.play(after).unfinished()
+        >>> from bg.engine.dice import game_keys
+        >>> from bg.engine.moves import random_afterstates
+        >>> games = GameBatch.start(game_keys(1, range(1000)))
+        >>> while games.size:
+        ...     after = random_afterstates(games.boards, games.rolls, STANDARD, games.player_keys)
+        ...     games = games.play(after).unfinished()
     """
 
     rules: Rules
@@ -78,7 +80,9 @@ class GameBatch:
             boards: Checked positions to start from, with `opener` on roll and an ordinary roll.
             rolls: Checked dice that are already rolled for the first turn.
         """
-        count, streams = (keys, NO_KEYS) if isinstance(keys, int) else (len(keys), keys)
+        count = keys if isinstance(keys, int) else len(keys)
+        streams = NO_KEYS if isinstance(keys, int) else keys
+
         status = np.zeros(count, STATUS)
         status["cube"] = 1
         status["owner"] = CENTRE
@@ -88,12 +92,15 @@ class GameBatch:
             status[_STAKE_FIELDS] = stake.repeated(1) if isinstance(stake, Stake) else stake
         status["cubeful"] = stake is not None
         status["opening"] = boards is None
+
         if opener is None:
             opener = _openers(streams, rules) if boards is None and len(streams) else 0
         if not np.isin(opener, (0, 1)).all():
             raise InputError(f"the seat that opens must be 0 or 1, not {quoted(opener)}")
         status["seat"] = status["actor"] = opener
-        boards = np.repeat(START[None], count, axis=0) if boards is None else boards
+
+        if boards is None:
+            boards = np.repeat(START[None], count, axis=0)
         if rolls is None:
             rolls = np.zeros((count, 2), np.int8)
         else:
@@ -152,11 +159,12 @@ class GameBatch:
         actions = np.array(np.broadcast_to(actions, self.size), np.int8)
         plays = actions == Action.PLAY
         rolled = actions == Action.ROLL
-        if after is None and plays.any():
+        boards = self.boards
+        if after is not None:
+            boards = np.where(plays[:, None, None], after, boards)
+        elif plays.any():
             raise InputError("a play needs the board that it leads to")
-        boards = (
-            self.boards if after is None else np.where(plays[:, None, None], after, self.boards)
-        )
+
         games = self._stepped(actions, boards)
         if not len(self.keys):
             if rolls is None and rolled.any():
@@ -190,9 +198,12 @@ class GameBatch:
 
     def next_game(self, opener: ArrayLike | None = None) -> Self:
         """The game that follows each finished one, with its score and a new dice stream."""
-        if not self.over.all() or self.match_over.any():
-            raise IllegalPlayError("the match is over" if self.over.all() else "a game is not over")
-        if (stakes := self.seat_stakes) is not None:
+        if not self.over.all():
+            raise IllegalPlayError("a game is not over")
+        if self.match_over.any():
+            raise IllegalPlayError("the match is over")
+        stakes = self.seat_stakes
+        if stakes is not None:
             match_point = np.where(stakes["length"] == MONEY, NOBODY, stakes["length"] - 1)
             first_time = stakes["score"].max(axis=1) != match_point
             stakes["cube"] = 1
@@ -206,21 +217,28 @@ class GameBatch:
         return self.boards, self.rolls, self.keys, self.player_keys, self.status
 
     def _stepped(self, actions: NDArray[np.int8], boards: Boards) -> Self:
-        rules = self.rules
-        keys = self.keys
-        status = self.status
-        if boards.shape != (shape := (len(status), *START.shape)):
+        count = len(self.status)
+        shape = (count, *START.shape)
+        if boards.shape != shape:
             raise InputError(f"the boards must have the shape {shape}, not {boards.shape}")
-        games = np.empty(len(status), STATUS)
-        rolls = np.empty((len(status), 2), np.int8)
-        streams = np.empty(len(keys), np.uint64)
-        row = step_games(
-            status, actions, boards, keys, rules.opening_roll, rules.points, games, rolls, streams
+        status = np.empty(count, STATUS)
+        rolls = np.empty((count, 2), np.int8)
+        player_keys = np.empty(len(self.keys), np.uint64)
+        refused = step_games(
+            self.status,
+            actions,
+            boards,
+            self.keys,
+            self.rules.opening_roll,
+            self.rules.points,
+            status,
+            rolls,
+            player_keys,
         )
-        if row != NOBODY:
-            reason = refusal(status[row], actions[min(row, len(actions) - 1)])
-            raise IllegalPlayError(f"in row {row}, {reason}" if len(status) > 1 else reason)
-        return type(self)(rules, boards, rolls, keys, streams, games)
+        if refused != NOBODY:
+            reason = refusal(self.status[refused], actions[min(refused, len(actions) - 1)])
+            raise IllegalPlayError(f"in row {refused}, {reason}" if count > 1 else reason)
+        return type(self)(self.rules, boards, rolls, self.keys, player_keys, status)
 
 
 def check_cube_rules(rules: Rules) -> None:

@@ -3,6 +3,7 @@
 Side 0 is on roll. Each side counts points from its own end and moves from 24 down to 1, so my
 point p is the other side's 25 - p. Slot 0 holds the checkers borne off and slot 25 the bar. A side
 is padded to 32 bytes so that it fills one CPU register. A batch has the shape (n, 2, 32).
+Users see (n, 2, 26), without the padding: `checks.py` turns one into the other.
 """
 
 import numbers
@@ -23,8 +24,8 @@ Indices: TypeAlias = NDArray[np.int64]
 
 ON_ROLL = 0
 WAITING = 1
-OFF = 0  # HOME is the highest point of the home board
-HOME = 6
+OFF = 0
+HOME = 6  # the highest point of the home board
 BAR = 25
 CHECKERS = 15
 SIDE_SIZE = 32

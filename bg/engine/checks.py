@@ -54,9 +54,8 @@ def checked_boards(array: Any) -> Boards:
     boards = np.zeros((len(given), 2, SIDE_SIZE), np.int8)
     with np.errstate(invalid="ignore"):
         boards[..., :PUBLIC_SIDE] = given
-    if given.dtype != np.int8 and len(lost := np.argwhere(boards[..., :PUBLIC_SIDE] != given)):
-        number = given[tuple(lost[0])]
-        raise PositionError(f"row {lost[0, 0]} is no position: {number} is no number of checkers")
+    if given.dtype != np.int8:
+        _check_nothing_was_lost(given, boards)
     row, fault = first_fault(boards)
     if fault != _SOUND:
         raise PositionError(f"row {row} is no position: {_described(fault)}")
@@ -72,6 +71,14 @@ def board_fault(board: Board) -> str | None:
     """Why an int8 array of shape (2, 32) is no position, or None if it is one."""
     _, fault = first_fault(board[None].copy())
     return None if fault == _SOUND else _described(fault)
+
+
+def _check_nothing_was_lost(given: NDArray[Any], boards: Boards) -> None:
+    """A fraction or a large number changes as it becomes an int8."""
+    lost = np.argwhere(boards[..., :PUBLIC_SIDE] != given)
+    if len(lost):
+        number = given[tuple(lost[0])]
+        raise PositionError(f"row {lost[0, 0]} is no position: {number} is no number of checkers")
 
 
 def _described(fault: int) -> str:

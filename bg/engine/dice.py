@@ -32,7 +32,8 @@ NO_KEYS = np.empty(0, np.uint64)
 
 def checked_dice(dice: Sequence[int]) -> Dice:
     try:
-        first, second = both = tuple(itertools.islice(dice, 3))
+        both = tuple(itertools.islice(dice, 3))
+        first, second = both
         if all(isinstance(die, numbers.Integral) and 1 <= int(die) <= 6 for die in both):
             return int(first), int(second)
     except (TypeError, ValueError):
@@ -42,7 +43,8 @@ def checked_dice(dice: Sequence[int]) -> Dice:
 
 def parse_dice(text: str) -> Dice:
     """Read `31`, `3-1`, `3,1` or `3 1`."""
-    if not (match := re.fullmatch(r"\(?([1-6])[-\u2013,/ ]{0,3}([1-6])\)?:?", text.strip())):
+    match = re.fullmatch(r"\(?([1-6])[-\u2013,/ ]{0,3}([1-6])\)?:?", text.strip())
+    if not match:
         raise InputError(f"dice must be two numbers from 1 to 6, such as 31, not {quoted(text)}")
     return int(match[1]), int(match[2])
 

@@ -44,7 +44,7 @@ class Plays(NamedTuple):
     offsets: Indices  # turn i has the results after[offsets[i] : offsets[i + 1]], at least one
 
     @property
-    def owners(self) -> Indices:
+    def turns(self) -> Indices:
         """The turn that each result belongs to."""
         return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
 
@@ -209,7 +209,8 @@ def _expand(
         start = offsets[done]
         end = write_plays(mine, theirs, rolls[done, 0], rolls[done, 1], forced_dice, after, start)
         if len(keys):
-            theirs, mine = load_sides(after, start + int(fraction(keys[done], 0) * (end - start)))
+            drawn = start + int(fraction(keys[done], 0) * (end - start))
+            theirs, mine = load_sides(after, drawn)
             end = write_result(after, start, mine, theirs)
         done += 1
         offsets[done] = end
@@ -220,12 +221,12 @@ def expand(boards: Boards, rolls: Rolls, rules: Rules) -> Plays:
     """Every distinct afterstate of each board's roll. A turn with no legal move has one."""
     after = empty_boards(32 * len(boards) + MAX_PLAYS)
     offsets = np.zeros(len(boards) + 1, np.int64)
-    done = 0
-    forced = rules.forced_dice
-    while (done := _expand(boards, rolls, forced, NO_KEYS, after, offsets, done)) < len(boards):
+    done = _expand(boards, rolls, rules.forced_dice, NO_KEYS, after, offsets, 0)
+    while done < len(boards):  # there was no room for more
         written = after[: offsets[done]]
         after = empty_boards(2 * len(after))
         after[: len(written)] = written
+        done = _expand(boards, rolls, rules.forced_dice, NO_KEYS, after, offsets, done)
     return Plays(after[: offsets[-1]], offsets)
 
 

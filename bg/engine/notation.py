@@ -74,7 +74,8 @@ def read_hops(text: str, dice: Dice) -> list[Hop]:
         return []
     hops = []
     while rest:
-        if not (path := _PATH.match(rest)):
+        path = _PATH.match(rest)
+        if not path:
             raise MalformedPlayError(f"cannot read {quoted(text)} as a play: write it like 8/5 6/5")
         stops = re.findall(rf"({_POINT}) ?(\*?)", path["points"] + (path["star"] or ""))
         for (source, _), (target, star) in pairwise(stops):
@@ -112,12 +113,15 @@ def follow_hops(turn: Turn, hops: Sequence[Hop], whole: bool = True) -> Turn:
 def _attempts(turn: Turn, hops: tuple[Hop, ...]) -> Iterator[tuple[Turn, tuple[Hop, ...]]]:
     """Every way to spend dice on the hops, as the turn reached and the hops still to make."""
     yield turn, hops
-    for following in turn.any_steps({hop.source for hop in hops}) if hops else ():
+    if not hops:
+        return
+    for following in turn.any_steps({hop.source for hop in hops}):
         step = following.steps[-1]
         for hop in dict.fromkeys(hops):
             if hop.source == step.source and hop.target <= step.target:
                 index = hops.index(hop)
-                onward = (hop._replace(source=step.target),) * (hop.target < step.target)
+                arrived = hop.target == step.target
+                onward = () if arrived else (hop._replace(source=step.target),)
                 yield from _attempts(following, hops[:index] + onward + hops[index + 1 :])
 
 

@@ -51,7 +51,8 @@ RULE_SETS = {rules.name: rules for rules in (STANDARD, CASUAL)}
 def rules_named(name: "str | Rules") -> Rules:
     if isinstance(name, Rules):
         return name
-    if (rules := RULE_SETS.get(str(name).strip().lower())) is None:
+    rules = RULE_SETS.get(str(name).strip().lower())
+    if rules is None:
         raise InputError(f"unknown rules {quoted(name)}: choose {' or '.join(RULE_SETS)}")
     return rules
 

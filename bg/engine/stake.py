@@ -84,7 +84,8 @@ class Stake:
         for name in ("cube", "owner", "length", "limit"):
             object.__setattr__(self, name, int(getattr(self, name)))
         for name in ("crawford", "jacoby", "beavers", "raccoons"):
-            if not isinstance(flag := getattr(self, name), bool | np.bool_):
+            flag = getattr(self, name)
+            if not isinstance(flag, bool | np.bool_):
                 raise InputError(f"{name} must be True or False, not {quoted(flag)}")
         if fault := self._fault():
             raise InputError(fault)

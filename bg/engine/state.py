@@ -22,7 +22,7 @@ class GameState:
     Example:
         >>> state = GameState.start(stake=Stake(length=5)).roll((3, 1))
         >>> state = state.play(state.position.parse_play("8/5 6/5", (3, 1)))
-        >>> state.double().drop().score
+        >>> state.double().step(Action.PASS).score
         (0, 1)
     """
 
@@ -92,7 +92,8 @@ class GameState:
         """Whether the seat on roll has a cube to think about now."""
         if self.phase != Phase.ROLL or self.batch.opening[0]:
             return False
-        return (stake := self.stake) is not None and stake.may_double
+        stake = self.stake
+        return stake is not None and stake.may_double
 
     @property
     def offer(self) -> int:
@@ -107,9 +108,8 @@ class GameState:
     def result(self) -> Result | None:
         if not self.is_over:
             return None
-        winner, points, margin, ending = self.batch.status[0][
-            ["winner", "points", "margin", "ending"]
-        ].item()
+        status = self.batch.status[0]
+        winner, points, margin, ending = status[["winner", "points", "margin", "ending"]].item()
         return Result(winner, points, margin, Ending(ending))
 
     @property
@@ -140,10 +140,6 @@ class GameState:
 
     def take(self) -> Self:
         return self.step(Action.TAKE)
-
-    def drop(self) -> Self:
-        """Pass the double."""
-        return self.step(Action.PASS)
 
     def resign(self, margin: int = SINGLE, seat: int | None = None) -> Self:
         """Offer to lose by a margin. The seat that is not on roll may do so too."""

@@ -116,7 +116,7 @@ def _act(game: Status, action: int, margin: int, points: tuple[int, ...]) -> boo
     phase = game.phase
     actor = game.actor
     if action == Action.PLAY and phase == Phase.PLAY:
-        game.turn = game.turn + 1
+        game.turn += 1
         game.opening = False
         game.phase = Phase.ROLL
         game.seat = game.actor = 1 - actor
@@ -129,12 +129,12 @@ def _act(game: Status, action: int, margin: int, points: tuple[int, ...]) -> boo
         game.phase = Phase.DOUBLED
         game.actor = 1 - actor
     elif action == Action.TAKE and phase == Phase.DOUBLED:
-        game.cube = 2 * game.cube
+        game.cube *= 2
         game.owner = actor
         game.phase = Phase.ROLL
         game.actor = game.seat
     elif action == Action.BEAVER and phase == Phase.DOUBLED and _may_beaver(game):
-        game.cube = 4 * game.cube
+        game.cube *= 4
         game.owner = actor
         game.phase = Phase.ROLL
         game.actor = game.seat
@@ -183,7 +183,8 @@ def _roll_from_streams(
             player_keys[row] = draw(keys[row], 2 * game.turn + 1)
             doubles = not (game.opening and opening_roll)
             rolls[row, 0], rolls[row, 1] = dice_of(keys[row], game.turn, doubles)
-        if (game.interrupted if game.phase == Phase.RESIGNED else game.phase) != Phase.PLAY:
+        phase = game.interrupted if game.phase == Phase.RESIGNED else game.phase
+        if phase != Phase.PLAY:
             rolls[row, 0] = rolls[row, 1] = 0
         elif game.first_dice and game.turn == 0:
             rolls[row, 0], rolls[row, 1] = divmod(game.first_dice, 10)
@@ -209,7 +210,8 @@ def step_games(
         games[row] = before[row]
     for row in range(len(games)):
         game = games[row]
-        if not _act(game, actions[row if len(actions) > 1 else 0], margin_of(after, row), points):
+        action = actions[row if len(actions) > 1 else 0]
+        if not _act(game, action, margin_of(after, row), points):
             return row
     if len(keys):
         _roll_from_streams(games, keys, opening_roll, rolls, player_keys)
@@ -232,15 +234,7 @@ def refusal(game: Status, action: int) -> str:
     if action in (Action.RACCOON, Action.NO_RACCOON):
         return "there is no beaver to answer"
     if action == Action.DOUBLE:
-        reasons = {
-            "this game has no cube": not game["cubeful"] or game["limit"] == NO_CUBE,
-            "the Crawford game has no cube": game["crawford"],
-            "nobody may double before the opening roll": game["opening"],
-            "the other side owns the cube": game["owner"] == 1 - game["seat"],
-            f"the cube is at its limit of {game['limit']}": game["cube"] == game["limit"],
-        }
-        late = "a double comes before the roll, and the dice are rolled"
-        return next((reason for reason, holds in reasons.items() if holds), late)
+        return _why_no_double(game)
     if action in (Action.TAKE, Action.PASS, Action.BEAVER):
         return "there is no double to answer"
     if action in (Action.ACCEPT, Action.REJECT):
@@ -248,3 +242,17 @@ def refusal(game: Status, action: int) -> str:
     if action in (Action.ROLL, Action.PLAY):
         return "the dice are already rolled" if action == Action.ROLL else "roll the dice first"
     return f"{action} is no action"
+
+
+def _why_no_double(game: Status) -> str:
+    if not game["cubeful"] or game["limit"] == NO_CUBE:
+        return "this game has no cube"
+    if game["crawford"]:
+        return "the Crawford game has no cube"
+    if game["opening"]:
+        return "nobody may double before the opening roll"
+    if game["owner"] == 1 - game["seat"]:
+        return "the other side owns the cube"
+    if game["cube"] == game["limit"]:
+        return f"the cube is at its limit of {game['limit']}"
+    return "a double comes before the roll, and the dice are rolled"

@@ -14,7 +14,8 @@ _CHECKER = 32  # across
 _SLAB = 10  # the thickness of a checker that lies in a tray
 _TALLEST = 5  # a taller stack shows its count
 _EDGE = 12
-_TOP = 26  # of the playing surface
+# The edges of the playing surface.
+_TOP = 26
 _BOTTOM = 386
 _BAR_X = _EDGE + 6.5 * _COLUMN
 _TRAY_X = 2 * _EDGE + 13.5 * _COLUMN

@@ -52,6 +52,7 @@ class Turn:
 
     def any_steps(self, sources: Container[int] = range(BAR + 1)) -> list[Self]:
         """The turn after each step that one die allows, even if no legal play has it."""
+        start = self.start or self
         turns = []
         for die in dict.fromkeys(self.dice_left):
             left = list(self.dice_left)
@@ -61,9 +62,7 @@ class Turn:
                     continue
                 hit = bool(board[WAITING, BAR] > self.board[WAITING, BAR])
                 steps = (*self.steps, Step(source, max(source - die, OFF), die, hit))
-                turns.append(
-                    type(self)(board, tuple(left), steps, self.results, self.start or self)
-                )
+                turns.append(type(self)(board, tuple(left), steps, self.results, start))
         return turns
 
     def legal_steps(self) -> list[Self]:

@@ -44,12 +44,12 @@ class Ranking(NamedTuple):
 
     def order(self) -> Indices:
         """All plays, turn by turn, from the best to the worst."""
-        return np.lexsort((-self.scores, -self.plies, self.plays.owners))
+        return np.lexsort((-self.scores, -self.plies, self.plays.turns))
 
     def passing(self, plies: int, keep: Filter) -> NDArray[np.bool_]:
         """Which of the plays judged at this depth pass a filter."""
         order = self.order()
-        firsts = self.plays.offsets[self.plays.owners]
+        firsts = self.plays.offsets[self.plays.turns]
         places = np.empty_like(order)
         places[order] = np.arange(len(order)) - firsts
         close = self.scores >= self.scores[order[firsts]] - keep.within

@@ -149,7 +149,7 @@ class Search:
 
         for plies, (keep, lookahead) in enumerate(self._deeper):
             chosen = ranking.passing(plies, keep)
-            turns = plays.owners
+            turns = plays.turns
             if include is not None:
                 chosen |= (plays.after == include[turns]).all(axis=(1, 2))
             if settle_early:

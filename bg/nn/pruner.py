@@ -87,10 +87,6 @@ class PrunerNetwork:
         return Plays(after[: offsets[-1]], offsets)
 
 
-def beyond_pruning(boards: Boards) -> NDArray[np.bool_]:  # until the tests call least_kept
-    return least_kept(boards) > 0
-
-
 def never_pruned(boards: Boards) -> NDArray[np.bool_]:
     """Where a backgammon is at stake, and the next roll may end the game."""
     return np.asarray(least_kept(boards) == MAX_PLAYS)

@@ -161,18 +161,12 @@ class Net(nn.Module):
         """A copy of the weights."""
         return {name: value.numpy(force=True).copy() for name, value in self.state_dict().items()}
 
-    def export(self) -> Any:  # until the trainer calls Model.from_net
-        from bg.nn.model import Model
-
-        return Model.from_net(self)
-
     @torch.no_grad()
     def adopt(self, tensors: dict[str, Floats]) -> None:
         """Take over a model that is no wider, and go on giving its answers (Net2Net; Chen, 2016).
 
         Units beyond the model's keep their random inputs, and nothing listens to them yet.
         """
-        tensors = getattr(tensors, "tensors", tensors)  # until the trainer gives only these
         state = self.state_dict()
         ours = _module_shapes(state)
         stored = _module_shapes(tensors)
@@ -252,10 +246,6 @@ def new_net(
             # torch's default is so small that three squarings in a row leave nothing.
             nn.init.normal_(layer.weight, std=1.2 / layer.in_features**0.5)
     return net
-
-
-def grown_net(model: Any, hidden: Sequence[int], seed: int) -> Net:  # until it calls Model.as_net
-    return cast(Net, model.as_net(hidden, seed))
 
 
 def _built(module: Callable[[int], Any], input_size: int) -> nn.Module:

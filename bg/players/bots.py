@@ -38,7 +38,7 @@ class EasyPlayer(Player):
         turns.check()
         ranking = play_search(turns.rules, 0).rank(turns.boards, turns.rolls, stakes=turns.stakes)
         after = ranking.plays.after
-        owners = ranking.plays.owners
+        owners = ranking.plays.turns
         starts = ranking.plays.offsets[:-1]
         order = ranking.order()
         best = order[starts]

@@ -73,7 +73,7 @@ def checked_results(
 ) -> Boards:
     """The legal afterstates that equal the `claimed` ones. `replies` are a program's words."""
     legal = legal or expand(turns.boards, turns.rolls, turns.rules)
-    matches = (legal.after == claimed[legal.owners]).all(axis=(1, 2))
+    matches = (legal.after == claimed[legal.turns]).all(axis=(1, 2))
     found = np.logical_or.reduceat(matches, legal.offsets[:-1])
     if found.all():
         return np.asarray(legal.after[matches])

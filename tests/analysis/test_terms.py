@@ -187,7 +187,7 @@ def test_beavers_and_raccoons_are_judged(judge, where, stake, answers, errors):
     for step in range(replay.steps):
         replay.go_to(0, step)
         shown += [each for each in replay.verdicts() if each.dice is None]
-        assert replay.moment().seat == 0
+        assert replay.board_state().seat == 0
     assert [each.choice for each in shown] == [choice for choice, _, _ in errors]
     for each in shown:
         assert f"by {each.loss:.2f}." in remark(each)

@@ -1,9 +1,6 @@
-import doctest
-
 import numpy as np
 import pytest
 
-from bg.engine import position, stake, state
 from bg.engine.board import START, make_board
 from bg.engine.checks import checked_boards, public_boards
 from bg.engine.position import Play, Position
@@ -64,9 +61,3 @@ def test_a_game_that_nobody_can_play_is_refused(side):
 def test_a_made_up_play_has_its_dice_checked(dice):
     with pytest.raises(ValueError, match="dice must be"):
         str(Play(Position.start(), dice, Position.start()))
-
-
-@pytest.mark.parametrize("module", [position, stake, state])
-def test_the_examples_in_docstrings(module):
-    failed, tried = doctest.testmod(module)
-    assert tried and not failed

@@ -50,7 +50,7 @@ def test_a_batch_gives_what_its_turns_give_alone(rules):
     plays = expand(np.array([before.board for before in befores]), np.array(dice, np.int8), rules)
     for turn, before in enumerate(befores):
         alone = [play.after.board for play in before.legal_plays(dice[turn], rules)]
-        assert np.array_equal(plays.after[plays.owners == turn], alone)
+        assert np.array_equal(plays.after[plays.turns == turn], alone)
 
 
 def test_an_empty_batch():
@@ -91,6 +91,6 @@ def test_every_row_of_the_reference_data(shared_data):
 def test_a_random_afterstate_is_the_one_that_its_stream_names():
     boards, rolls = played_turns()
     keys = game_keys(1, range(len(boards)))
-    (after, offsets) = expand(boards, rolls, STANDARD)
+    after, offsets = expand(boards, rolls, STANDARD)
     picks = ((draws(keys, 0) >> np.uint64(11)) * 2.0**-53 * np.diff(offsets)).astype(int)
     assert (random_afterstates(boards, rolls, STANDARD, keys) == after[offsets[:-1] + picks]).all()

@@ -86,7 +86,7 @@ def test_random_matches_keep_the_rules():
 def test_a_taken_double_changes_hands_and_multiplies_a_gammon():
     state = GameState.start(stake=Stake(), position=LAST_ROLL).double()
     assert (state.phase, state.seat, state.actor, state.stake) == (Phase.DOUBLED, 0, 1, Stake())
-    assert state.drop().result == Result(0, 1, 1, Ending.PASSED)
+    assert state.step(Action.PASS).result == Result(0, 1, 1, Ending.PASSED)
     assert state.take().stake == Stake(2, owner=1) and not state.take().may_double
     assert played(state.take()).result == Result(0, 4, 2, Ending.BORNE_OFF)
 

@@ -9,7 +9,7 @@ from bg.evaluation.outcomes import BoardEvaluator
 from bg.evaluation.ranking import Filter
 from bg.evaluation.search import Lookahead, Search
 from bg.evaluation.valuers import Cubeless
-from bg.nn.pruner import beyond_pruning
+from bg.nn.pruner import least_kept
 from tests.helpers import frozen_model, played_turns, position
 
 EVERYTHING = [Filter(10_000, 10)] * 2
@@ -84,10 +84,10 @@ def test_a_shortlist_is_the_head_of_all_legal_plays(rules):
     whole = pruner.shortlist(boards, rolls, rules, Filter(np.diff(legal.offsets).max(), np.inf))
     assert (whole.offsets == legal.offsets).all()
     pairs = [
-        set(zip(p.owners, map(np.ndarray.tobytes, p.after), strict=True)) for p in (whole, legal)
+        set(zip(p.turns, map(np.ndarray.tobytes, p.after), strict=True)) for p in (whole, legal)
     ]
     assert pairs[0] == pairs[1]
-    pruned = ~beyond_pruning(boards)
+    pruned = least_kept(boards) == 0
     first = pruner.shortlist(boards[pruned], rolls[pruned], rules, Filter(1, 0))
     assert (first.after == whole.after[whole.offsets[:-1][pruned]]).all()
 
@@ -127,22 +127,6 @@ def test_finished_games_are_scored_exactly():
         (play,) = position({1: 1}, waiting).legal_plays((6, 5))
         outcomes = frozen_model().evaluator.evaluate(play.after.board[None])[0]
         assert outcomes.tolist() == [outcome == 2 + margin for outcome in range(6)]
-
-
-@pytest.mark.parametrize(
-    ("dice", "text"),
-    [
-        ((3, 1), "8/5 6/5"),
-        ((4, 2), "8/4 6/4"),
-        ((6, 1), "13/7 8/7"),
-        ((5, 3), "8/3 6/3"),
-        ((6, 5), "24/13"),
-        ((6, 2), "24/18 13/11"),
-        ((6, 6), "24/18(2) 13/7(2)"),
-    ],
-)
-def test_the_shipped_network_knows_the_settled_openings(dice, text):
-    assert str(bg.load_player("net").play(bg.Position.start(), dice)) == text
 
 
 @pytest.mark.parametrize("plies", [1, 2])

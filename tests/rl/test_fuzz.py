@@ -7,7 +7,7 @@ import pytest
 
 import bg
 import bg.rl
-from tests.nn.test_onnx import scattered
+from tests.nn.onnx.test_export import scattered
 
 JUNK = [None, -1, 151, 2**70, 1.5, "8/5", [], [1, 2], np.nan, np.arange(3), np.array(7), True, {}]
 JUNK += [[[0], [0, 1]], [0, None], np.array("raw"), np.array([]), b"\0", "\0", object(), {1}]

@@ -8,7 +8,7 @@ from bg.evaluation.outcomes import possible
 from bg.evaluation.ranking import Filter
 from bg.nn.encodings import EXTENDED, RAW
 from bg.nn.model import Model
-from bg.nn.pruner import TEMPERATURE, beyond_pruning
+from bg.nn.pruner import TEMPERATURE, least_kept
 from bg.nn.torch_net import _SquaredRelu, new_net
 from bg.train.learners.optimisers import orthogonalised
 from tests.helpers import FROZEN_NET, SHIPPED_NET, frozen_model, played_turns, position
@@ -71,7 +71,7 @@ def test_updating_from_the_board_before_gives_the_same_bits_in_any_order():
 
 
 def test_the_compiled_pruner_picks_torchs_favourite():
-    boards, rolls = (array[~beyond_pruning(played_turns()[0])] for array in played_turns())
+    boards, rolls = (array[least_kept(played_turns()[0]) == 0] for array in played_turns())
     pruner = frozen_model().as_net().pruner
 
     def scores(after):

@@ -19,10 +19,9 @@ from bg.nn.tensor_file import read_tensors, write_tensors
 from bg.train.run.config import Stage
 from bg.train.run.plugins import Plugins
 
-FORMAT_VERSION = 3  # only for a user's optimiser: any other run's is still written as 2
+FORMAT_VERSION = 3
 MAX_CHECKPOINT_BYTES = 1_500_000_000
 _MODELS = ("model", "weights", "playing")
-_OWN_OPTIMISER = "net.own"
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -93,12 +92,11 @@ class Checkpoint:
         for part in _MODELS:
             tensors |= {f"{part}/{name}": w for name, w in getattr(self, part).tensors.items()}
         about = {"progress": asdict(self.progress)} | self.model.design
-        version = FORMAT_VERSION if _OWN_OPTIMISER in self.learner else 2
 
         run = RunFolder(folder)
         if run.checkpoint_path.exists():
             move(run.checkpoint_path, run.previous_checkpoint_path)
-        write_tensors(run.checkpoint_path, "checkpoint", version, about, tensors)
+        write_tensors(run.checkpoint_path, "checkpoint", FORMAT_VERSION, about, tensors)
 
     @classmethod
     def latest(cls, folder: Path) -> Self | None:

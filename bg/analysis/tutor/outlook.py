@@ -65,7 +65,7 @@ class ReplyFinder:
         stakes = self.stake.seen_by(not mine).repeated(len(rolls)) if self.stake else None
         ranking = self.search.rank(np.repeat(boards, ROLLS, axis=0), rolls, stakes=stakes)
         equities = ranking.equities.astype(np.float64)
-        return Replies(ranking.plays.after, equities, ranking.plays.owners, ranking.best())
+        return Replies(ranking.plays.after, equities, ranking.plays.turns, ranking.best())
 
     def values(self, afterstates: Boards) -> Values:
         """Equities after the opponent's best reply to each roll."""

@@ -26,8 +26,8 @@ def whole_id(board: Board, dice: Dice | None, stake: Stake | None) -> str:
 
 def read_any_id(text: str) -> tuple[Board, Dice | None]:
     """The board in any kind of ID, and the dice if it has them."""
-    if is_ogid(bare := trimmed(text)):
-        return read_ogid(bare)[:2]
+    if is_ogid(trimmed(text)):
+        return read_ogid(trimmed(text))[:2]
     return read_xgid(text) if is_xgid(text) else read_position_id(text)
 
 
@@ -36,8 +36,8 @@ def read_any_stake(text: str) -> Stake | None:
 
     A Position ID alone has none. While a double is on offer, the cube is as it was before it.
     """
-    if is_ogid(bare := trimmed(text)):
-        return possible_stake(**read_ogid(bare)[2])
+    if is_ogid(trimmed(text)):
+        return possible_stake(**read_ogid(trimmed(text))[2])
     if is_xgid(text):
         return read_xgid_stake(text)
     return read_match_stake(text)

@@ -14,6 +14,7 @@ _PASTED_GNUBG = re.compile(r"(?im)\b(?:position|match)[ -]id[ :]+([A-Za-z0-9+/]{
 
 
 def trimmed(text: str) -> str:
+    """The ID alone, without the quotes or the pasted lines around it."""
     if isinstance(text, str) and len(text) <= _MAX_PASTE and len(text.strip().splitlines()) > 1:
         xgids = _PASTED_XGID.findall(text)
         gnubg_ids = _PASTED_GNUBG.findall(text)

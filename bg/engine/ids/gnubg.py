@@ -55,7 +55,7 @@ def read_position_id(text: str) -> tuple[Board, Dice | None]:
 def match_id(dice: Dice | None = None, stake: Stake | None = None) -> str:
     """The Match ID that goes with a Position ID. The side on roll is GNU Backgammon's player 1."""
     stake = stake or Stake()
-    (first, second) = sorted(dice or (0, 0), reverse=True)
+    first, second = sorted(dice or (0, 0), reverse=True)
     fields = {
         "doublings": doublings(stake.cube),
         "owner": _MATCH_CENTRE if stake.owner == CENTRE else 1 - stake.owner,

@@ -26,7 +26,7 @@ def xgid(board: Board, dice: Dice | None = None, stake: Stake | None = None) -> 
         if count := int(board[WAITING, point]):
             letters[BAR - point] = chr(ord("a") + count - 1)
     stake = stake or Stake()
-    (first, second) = dice or (0, 0)
+    first, second = dice or (0, 0)
     rules = int(stake.crawford or stake.jacoby) + 2 * stake.beavers
     is_usual = stake.limit == limit_meant(USUAL_LIMIT, stake.cube)
     fields = (
@@ -81,6 +81,8 @@ def read_xgid_stake(text: str) -> Stake:
 
 
 def _xgid_fields(text: str) -> re.Match[str]:
-    if not (fields := _XGID.fullmatch(re.sub(r"(?i)^xgid\s*[=:]\s*", "", trimmed(text)))):
+    unlabelled = re.sub(r"(?i)^xgid\s*[=:]\s*", "", trimmed(text))
+    fields = _XGID.fullmatch(unlabelled)
+    if not fields:
         raise PositionError(f"{quoted(text)} is not an XGID, like {xgid(START)}")
     return fields

@@ -36,7 +36,8 @@ from bg.evaluation.cube.situations import NONE, SituationTable
 from bg.evaluation.endgame.bearoff import rolls_to_finish
 from bg.evaluation.outcomes import LOSE, OUTCOMES, WIN, Floats, Outcomes
 
-WIDE = 64  # the two hidden layers, of ReLU units
+# The two hidden layers, of ReLU units.
+WIDE = 64
 NARROW = 32
 _SIDE_FEATURES = 11
 POSITION_FEATURES = 2 * _SIDE_FEATURES + 12

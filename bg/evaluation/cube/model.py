@@ -94,7 +94,13 @@ class CubeDecisions(NamedTuple):
 
     def row(self, row: int) -> CubeDecision:
         kind = CubeDecision if self.double_beaver[row] == np.inf else BeaverDecision
-        return kind(*(getattr(self, name)[row].item() for name in CubeDecision._fields))
+        return kind(
+            no_double=self.no_double[row].item(),
+            double_take=self.double_take[row].item(),
+            double_pass=self.double_pass[row].item(),
+            doubles=self.doubles[row].item(),
+            takes=self.takes[row].item(),
+        )
 
 
 class CubeModel:

@@ -28,7 +28,8 @@ TABLE_SHAPE = (2, MAX_LENGTH + 1, MAX_LENGTH + 1)
 
 _CENTRED, _MINE, _THEIRS, _FROZEN = range(4)
 _LEVELS = 6  # at 32 the cube decides any match
-_JACOBY = 1  # for money, which needs 0 points, the level's bits mark these rules
+# For money, which needs 0 points, the level's bits mark these rules.
+_JACOBY = 1
 _BEAVERS = 2
 _FAR = 0  # in place of the doublings that are left below the limit, if there are REDOUBLES or more
 # The doublings that are left, the points that each side needs, the cube's level and its owner.
@@ -53,13 +54,7 @@ class SituationTable(NamedTuple):
         mine, theirs, level, cube = (axis.ravel() for axis in np.indices(_SHAPE[1:]))
         money = (mine == 0) | (theirs == 0)
 
-        points = (2**level)[:, None] * _MARGINS
-        past = ((mine == 1) | (theirs == 1)).astype(int)[:, None]
-        wins = match_table[past, np.maximum(mine[:, None] - points, 0), theirs[:, None]]
-        losses = match_table[past, mine[:, None], np.maximum(theirs[:, None] - points, 0)]
-        worth = np.hstack([wins, losses])
-        worth[money] = [*_MARGINS, *-_MARGINS]
-        worth[money & (level & _JACOBY > 0)] = np.sign(worth[0])
+        worth = _worth(match_table, mine, theirs, level, money)
         singles = worth[:, [LOSE, WIN]]
         middle = singles.mean(axis=1)
         unit = np.maximum(np.diff(singles)[:, 0] / 2, 1e-12)
@@ -71,28 +66,57 @@ class SituationTable(NamedTuple):
         payoffs = (worth - middle[:, None]) / unit[:, None]
 
         # Those values are the same however near the limit is, but what may follow is not.
-        payoffs, rescale, singles = (
-            np.tile(each, (REDOUBLES, 1))
-            for each in (payoffs.astype(np.float32), rescale.astype(np.float32), singles)
-        )
         left = np.arange(REDOUBLES)[:, None]
         other_cube = np.array([_CENTRED, _THEIRS, _MINE, _FROZEN])[cube]
         turned = _numbered(left, theirs, mine, level, other_cube)
         taker = np.where(left == 1, _FROZEN, _THEIRS)
         taken = _numbered(np.maximum(left - 1, _FAR), mine, theirs, higher, taker)
         live = live_cubes(_stakes_like(mine, level, cube, money))
-        beavers = (money & (level & _BEAVERS > 0) & (left != 1)).ravel()
+        doubled = np.where(live, taken, NONE)
+        beavers = money & (level & _BEAVERS > 0) & (left != 1)
 
-        turned, taken, doubled = (
-            np.append(each, NONE).astype(np.int32)
-            for each in (turned, taken, np.where(live, taken, NONE))
+        return cls(
+            payoffs=np.tile(payoffs.astype(np.float32), (REDOUBLES, 1)),
+            turned=_with_none(turned),
+            taken=_with_none(taken),
+            doubled=_with_none(doubled),
+            rescale=np.tile(rescale.astype(np.float32), (REDOUBLES, 1)),
+            beavers=beavers.ravel(),
+            chain=_redoubles(_with_none(turned), _with_none(doubled)),
+            singles=np.tile(singles, (REDOUBLES, 1)),
         )
-        chain = [np.arange(len(turned), dtype=np.int32)]
-        for _ in range(REDOUBLES - 1):
-            chain.append(turned[doubled[chain[-1]]])
-        chains = np.stack(chain, axis=1)
-        chains[doubled[chains] == NONE] = NONE
-        return cls(payoffs, turned, taken, doubled, rescale, beavers, chains, singles)
+
+
+def _worth(
+    match_table: MatchTable,
+    mine: Indices,
+    theirs: Indices,
+    level: Indices,
+    money: NDArray[np.bool_],
+) -> NDArray[np.float64]:
+    """Of each outcome: in cubes for money, and else as my chance of winning the match."""
+    points = (2**level)[:, None] * _MARGINS
+    past_crawford = ((mine == 1) | (theirs == 1)).astype(int)[:, None]
+    wins = match_table[past_crawford, np.maximum(mine[:, None] - points, 0), theirs[:, None]]
+    losses = match_table[past_crawford, mine[:, None], np.maximum(theirs[:, None] - points, 0)]
+    worth = np.hstack([wins, losses])
+    worth[money] = [*_MARGINS, *-_MARGINS]
+    worth[money & (level & _JACOBY > 0)] = np.sign(worth[0])
+    return worth
+
+
+def _with_none(situations: Situations) -> Situations:
+    """As one column, with the spare last row."""
+    return np.append(situations, NONE).astype(np.int32)
+
+
+def _redoubles(turned: Situations, doubled: Situations) -> Situations:
+    doublers = [np.arange(len(turned), dtype=np.int32)]
+    for _ in range(REDOUBLES - 1):
+        doublers.append(turned[doubled[doublers[-1]]])
+    chain = np.stack(doublers, axis=1)
+    chain[doubled[chain] == NONE] = NONE
+    return chain
 
 
 def situations_of(stakes: Stakes) -> Situations:

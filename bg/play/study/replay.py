@@ -184,8 +184,6 @@ class Replay:
         stake = self.game.stake_at(index)
         return BoardState.of_play(event.seat, better or event.play, stake, made=self.view != BEFORE)
 
-    moment = board_state
-
     def space_shows(self) -> str:
         view = self._following_view()
         return "" if view == self.view else f"Space shows {view}."

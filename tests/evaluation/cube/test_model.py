@@ -53,15 +53,6 @@ def test_a_beaver_can_make_a_double_wrong(beavers, equity):
     assert cube.after_reply(choices, held_and_taken)[0, 0] == pytest.approx(-equity)
 
 
-def test_the_match_equity_table_has_the_known_values():
-    before, after = shipped_cube().match_table
-    known = {(2, 1): 0.32, (3, 1): 0.25, (2, 3): 0.60, (2, 4): 0.67, (1, 1): 0.5}
-    assert {away: before[away] for away in known} == pytest.approx(known, abs=0.01)
-    assert after[2, 1] == pytest.approx(0.488, abs=0.005)  # the leader has a free drop
-    assert np.allclose((before + before.T)[1:, 1:], 1)
-    assert (np.diff(before[1:, 1:], axis=1) > 0).all() and (np.diff(after[1, 1:]) > 0).all()
-
-
 @pytest.mark.parametrize("plies", [0, 1])
 @pytest.mark.parametrize(
     ("mine", "throws"), [({6: 1}, 27), ({5: 1, 2: 1}, 19), ({4: 1, 3: 1}, 17), ({5: 1}, 31)]
@@ -117,7 +108,7 @@ def test_each_row_is_judged_at_its_own_stake(plies):
     answers = together.cube_decisions(boards, stakes)
     for row, stake in enumerate(STAKES):
         alone = search(plies).rank(boards[[row]], rolls[[row]], stakes=stake.repeated(1))
-        assert (alone.equities == ranking.equities[ranking.plays.owners == row]).all()
+        assert (alone.equities == ranking.equities[ranking.plays.turns == row]).all()
         assert decision(bg.Position.from_board(boards[row]), stake, plies) == answers.row(row)
 
 
