@@ -1,3 +1,4 @@
+import gc
 import json
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from bg.cli import main
 from tests import frozen
 
 sys.modules["bg.models"] = frozen
+gc.set_threshold(100_000)  # numba and torch leave much for each collection to go through
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

@@ -100,7 +100,7 @@ def test_no_reply_is_pruned_when_a_backgammon_is_at_stake(left, straggler):
         Lookahead(frozen_model().search(bg.STANDARD, first_pass=keep)).evaluate(boards)
         for keep in (Filter(1, 0), None)
     )
-    assert (pruned == whole).all()
+    assert pruned == pytest.approx(whole, abs=1e-6)  # tied plays come in another order
 
 
 def test_the_cache_asks_once_for_each_board():
