@@ -22,7 +22,7 @@ $(BIN)/pip:
 	touch $@ .venv/.product
 
 test: install
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # The compiled code again: as older CPUs get it, and with every array index checked.
 KERNEL_TESTS := tests/compiled tests/nn tests/engine/test_moves.py tests/evaluation tests/train/learners/test_learners.py tests/train/test_network.py tests/train/test_targets.py tests/players/test_bots.py --ignore tests/nn/onnx --ignore tests/nn/test_probes.py

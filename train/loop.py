@@ -27,7 +27,7 @@ def train_stage(
         turns = games.turns()
         distilling = workers.submit(state.distil, turns, done, rng.spawn(1)[0])
 
-        # Give each position its TD target, from the newest weights: see `targets.examples_from`.
+        # Give each position its TD target, from the weights that play: see `examples_from`.
         pieces = [(piece, done) for piece in games.pieces(turns)]
         examples = joined(actors.map(actor.examples, pieces))
         state.progress = state.progress.after_round(len(games.numbers), len(examples.boards))

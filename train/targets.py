@@ -99,14 +99,15 @@ def _exact_examples(
         return made
 
     # Runners-up get the TD errors of the play that was made, which cancel when they are compared.
-    rows, places = np.nonzero(turns.close & kept[:, None])
-    others = turns.others[rows, places]
-    theirs = exact_backups(model, others, rules, replies) + (targets - backups)[rows]
-    behind = np.cumsum(kept)[rows]  # the row after the play that was made
+    turn, rank = np.nonzero(turns.close & kept[:, None])
+    runners_up = turns.others[turn, rank]
+    later_errors = (targets - backups)[turn]
+    runner_up_targets = exact_backups(model, runners_up, rules, replies) + later_errors
+    next_row = np.cumsum(kept)[turn]  # each goes in just after the play that was made
     return Examples(
-        np.insert(made.boards, behind, others, axis=0),
-        np.insert(made.targets, behind, _as_chances(theirs, others), axis=0),
-        np.insert(made.compared, behind, True),
+        np.insert(made.boards, next_row, runners_up, axis=0),
+        np.insert(made.targets, next_row, _as_chances(runner_up_targets, runners_up), axis=0),
+        np.insert(made.compared, next_row, True),
     )
 
 
@@ -141,14 +142,15 @@ def _blend_backwards(returns: Outcomes, lambdas: Floats) -> None:
 def exact_backups(model: Model, boards: Boards, rules: Rules, replies: Filter) -> Outcomes:
     """The mean over all 21 rolls of the best play's outcomes: TD(0) without the dice's luck.
 
+    The network picks that play among the few that the pruner lets through `replies`.
     Training on these is the idea of PureTD (alexstrehl/backgammon-ai-engine).
     """
-    search = Search(Distinct(model.evaluator), rules, 0, model.pruner, replies)
+    search = Search(Distinct(model.evaluator), rules, pruner=model.pruner, first_pass=replies)
     return Distinct(Lookahead(search)).evaluate(boards)
 
 
 def chained_targets(backups: Outcomes, values: Outcomes, lambdas: Floats) -> Outcomes:
-    """TD(λ) over exact backups, so that TD errors travel many turns with no luck in them.
+    """TD(λ) over exact backups, so that TD errors travel many turns with no roll's luck in them.
 
     A turn's target is its backup, plus λ times what the next turn's target adds to `values`, the
     network's estimate of that next board. `lambdas` is as for `lambda_returns`.
@@ -163,8 +165,8 @@ def _chain_backwards(targets: Outcomes, values: Outcomes, lambdas: Floats) -> No
     for turn in range(len(targets) - 2, -1, -1):
         for outcome in range(OUTCOMES):
             theirs = (outcome + LOSE) % OUTCOMES
-            td_error = targets[turn + 1, theirs] - values[turn + 1, theirs]
-            targets[turn, outcome] += lambdas[turn] * td_error
+            later_errors = targets[turn + 1, theirs] - values[turn + 1, theirs]
+            targets[turn, outcome] += lambdas[turn] * later_errors
 
 
 def _estimates(turns: Trajectories, model: Model) -> Outcomes:

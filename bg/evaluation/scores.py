@@ -13,7 +13,8 @@ from bg.evaluation.outcomes import OUTCOMES, Floats, Outcomes
 # In a race, equal plays go to the one that finishes sooner. This is the equity of one roll:
 # more than a network's noise in a decided game, and too little to matter in an open one.
 _HASTE = 2e-3
-# Plays that all allow a double and a pass go to the best with no cube, in case no double comes.
+# Every play that allows a double and a pass is worth -1. This share of its cubeless equity is added
+# to each play, so that such a tie goes to the one that is best if no double comes.
 _HOPE = 0.01
 
 

@@ -72,7 +72,7 @@ class Search:
         self._deeper: list[tuple[Filter, Appraiser]] = []
         lookahead = None
         for keep in root_filters[:plies]:
-            replies = Search(evaluator, rules, 0, pruner, reply_filter)
+            replies = Search(evaluator, rules, plies=0, pruner=pruner, first_pass=reply_filter)
             lookahead = Cached(Lookahead(replies, lookahead))
             self._deeper.append((keep, lookahead))
 

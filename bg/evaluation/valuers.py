@@ -1,8 +1,8 @@
 """What six chances are worth: the rules' points, or an equity with the cube and the score.
 
-The network knows nothing of the cube, and neither does the search. Each question that the search
-is asked comes with a valuer, which has one row for each board. It turns the evaluator's outcomes
-into the number that picks the play.
+The network knows nothing of the cube, and the search never asks whether there is one. Each question
+that the search is asked comes with a valuer, which has one row for each board. It turns the
+evaluator's outcomes into the number that picks the play. docs/equations.md has both in symbols.
 """
 
 from abc import ABC, abstractmethod
@@ -137,7 +137,8 @@ class Cubeful(Valuer):
     """
 
     model: CubeModel
-    situations: Situations  # (n, k): the cubes and scores, from the side that is valued
+    # (n, k): each is the number of a cube and score in `model.table`, for the side that is valued.
+    situations: Situations
 
     @classmethod
     def at(cls, model: CubeModel, stakes: Stakes) -> Self:
@@ -149,19 +150,24 @@ class Cubeful(Valuer):
 
     def appraise_boards(self, boards: Boards, evaluator: BoardEvaluator) -> Appraisal:
         outcomes = evaluator.evaluate(boards)
-        passed = evaluator.evaluate(turned(boards))
-        return Appraisal(outcomes, self.model.no_double(boards, outcomes, self.situations, passed))
+        off_roll = evaluator.evaluate(turned(boards))
+        return Appraisal(
+            outcomes, self.model.no_double(boards, outcomes, self.situations, off_roll)
+        )
 
     def appraise_plays(self, after: Boards, outcomes: Outcomes) -> Appraisal:
+        # The opponent is on roll, and may double first. So find what the board is worth to it with
+        # the cube as it is, and once a double is taken, and then let both sides choose.
         theirs = for_other_side(outcomes)
-        replies = self.model.replies(self.situations, theirs)
-        their_equities = self.model.no_double(after, theirs, replies)
-        return Appraisal(outcomes, self.model.after_reply(replies, their_equities))
+        ahead = self.model.next_situations(self.situations, theirs)
+        their_equities = self.model.no_double(after, theirs, ahead)
+        return Appraisal(outcomes, self.model.after_cube_decision(ahead, their_equities))
 
     def appraise_plays_by(self, after: Boards, deeper: Appraiser) -> Appraisal:
-        replies = self.model.replies(self.situations)
-        theirs = deeper.appraise(after, self._in(replies))
-        mine = self.model.after_reply(replies, theirs.cubeful)
+        # The same, but the opponent's equities come from the look-ahead, and not from the formula.
+        ahead = self.model.next_situations(self.situations)
+        theirs = deeper.appraise(after, self._in(ahead))
+        mine = self.model.after_cube_decision(ahead, theirs.cubeful)
         return Appraisal(for_other_side(theirs.outcomes), mine)
 
     def equities(self, appraisal: Appraisal) -> Floats:

@@ -13,7 +13,7 @@ _OFFERS = {Action.DOUBLE: 1, Action.BEAVER: 2, Action.RACCOON: 3}
 
 
 def cube_limit(stated: int) -> int:
-    """The highest cube within a stated limit. Below 1 means that there is none."""
+    """The highest cube within a stated limit. Below 1 is no limit, and 1 is no cube."""
     if stated < 1:
         return MAX_CUBE
     return min(1 << (stated.bit_length() - 1), MAX_CUBE)

@@ -1,6 +1,10 @@
 """What a match file says about a game, before any of it is checked against the rules.
 
 Each format's reader makes transcripts, and `replay` turns them into games.
+
+A seat is 0 or 1: a player's place in `names`. A line is where a fault is reported. Files do not all
+agree on whose side a board is written from, so a reader may give several readings of one board,
+the likeliest first.
 """
 
 import zlib
@@ -28,8 +32,8 @@ class Roll(NamedTuple):
     line: int
     seat: int | None  # None if the layout leaves it to the order of play
     dice: Dice | None  # None if they cannot be read
-    text: str  # the play, and with unreadable dice whatever stands in their place
-    after: tuple[Position, ...] = ()  # the readings of a board that is given for its result
+    text: str  # the play, as "8/5 6/5" or "" for none; after whatever stands for unreadable dice
+    after: tuple[Position, ...] = ()  # the readings of its result, with the next player on roll
 
 
 class CubeEntry(NamedTuple):
@@ -46,7 +50,7 @@ class SetUp(NamedTuple):
 
     line: int
     seat: int
-    positions: tuple[Position, ...]  # its readings, the likeliest first
+    positions: tuple[Position, ...]  # its readings
     cube: int = 1
     owner: int = CENTRE  # a seat
 
@@ -73,7 +77,7 @@ class Transcript:
     number: int
     line: int
     names: tuple[str, str] = DEFAULT_NAMES
-    terms: Terms | None = None  # None for money without a cube
+    terms: Terms | None = None  # None for money without a cube; `with_shared_rules` may settle that
     entries: list[Entry] = field(default_factory=list)
     result: RecordedResult | None = None
     faults: list[Fault] = field(default_factory=list)

@@ -16,7 +16,7 @@ from bg.engine.step import Action, Ending
 from bg.errors import GammonError, InputError
 from bg.formats import transcript
 from bg.formats.mat.writer import mat_text
-from bg.formats.match_files import read_games
+from bg.formats.match_files import SUFFIXES, read_games
 from bg.formats.transcript import MAX_UNPACKED_SIZE
 from tests.formats.samples import (
     bgf_container,
@@ -28,7 +28,7 @@ from tests.formats.samples import (
     xg_container,
     xg_file,
 )
-from tests.helpers import position
+from tests.helpers import ROOT, position
 
 AFTER_CRAWFORD = Stake(length=5, score=(0, 4))
 SGF = (
@@ -233,6 +233,12 @@ def test_without_the_extra_there_is_an_install_hint(read, monkeypatch, data, mod
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(GammonError, match=r"needs the formats extra: .* -m pip install"):
         read(data)
+
+
+@pytest.mark.parametrize("suffix", sorted(SUFFIXES))
+def test_the_help_and_the_manual_name_every_format(gammon, suffix):
+    assert suffix in gammon("review", "--help").out
+    assert f"`{suffix}`" in (ROOT / "docs" / "formats.md").read_text("utf-8")
 
 
 def damaged(seed):

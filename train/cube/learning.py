@@ -17,7 +17,7 @@ from bg.evaluation.cube.efficiency import (
     FEATURES,
     MAX_SHIFT,
     NARROW,
-    PASSED_FEATURES,
+    OFF_ROLL_FEATURES,
     WIDE,
     Weights,
 )
@@ -131,7 +131,7 @@ def _fit(
         optimiser.param_groups[0]["lr"] = rate * (1 - step / steps)
         rows = torch.randint(len(targets), (BATCH,))
         inputs = features[rows]
-        inputs[: BATCH // 2, PASSED_FEATURES] = 0  # inside a search, it must do without these
+        inputs[: BATCH // 2, OFF_ROLL_FEATURES] = 0  # inside a search, it must do without these
         loss = (network(inputs, terms[rows]) - targets[rows]).square().mean()
         optimiser.zero_grad()
         loss.backward()

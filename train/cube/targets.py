@@ -55,17 +55,17 @@ def cube_examples(search: Search, keys: Keys, random: np.random.Generator) -> Cu
         # doing and not the evaluator's error.
         outcomes, backups = Lookahead(search).appraise(boards, Cubeful(cube, mine))
         change = for_other_side(outcomes - evaluator.evaluate(boards))
-        passed = np.clip(evaluator.evaluate(turned(boards)) + change, 0, 1)
+        off_roll = np.clip(evaluator.evaluate(turned(boards)) + change, 0, 1)
 
         choices = np.hstack([mine, cube.table.doubled[mine]])
-        equities = cube.no_double(boards, outcomes, choices, passed)
+        equities = cube.no_double(boards, outcomes, choices, off_roll)
         held = equities[:, :SITUATIONS]
         targets = backups - LAMBDA * errors[games]
-        holds = -cube.after_reply(choices, equities) <= held  # a double ends the trace
+        holds = -cube.after_cube_decision(choices, equities) <= held  # a double ends the trace
         errors[games] = np.where(holds, targets - held, 0)
 
         rows = np.arange(len(boards)).repeat(SITUATIONS)
-        features, terms = cube.terms(boards[rows], outcomes[rows], passed[rows], mine.ravel())
+        features, terms = cube.terms(boards[rows], outcomes[rows], off_roll[rows], mine.ravel())
         parts.append(CubeExamples(features, terms, targets.ravel()))
 
     features, terms, targets = CubeExamples.joined(parts)

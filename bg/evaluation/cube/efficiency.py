@@ -42,7 +42,7 @@ NARROW = 32
 _SIDE_FEATURES = 11
 POSITION_FEATURES = 2 * _SIDE_FEATURES + 12
 FEATURES = POSITION_FEATURES + 14
-PASSED_FEATURES = slice(POSITION_FEATURES - 4, POSITION_FEATURES)  # all 0 without `passed`
+OFF_ROLL_FEATURES = slice(POSITION_FEATURES - 4, POSITION_FEATURES)  # all 0 without `off_roll`
 SCRATCH = FEATURES + WIDE
 MAX_SHIFT = 2 / 3
 _TRAPPED = (SLOTS > BAR - HOME - 1).astype(np.int16)
@@ -111,12 +111,12 @@ def _log_odds(outcomes: Outcomes, row: int) -> float:
 def describe_position(
     boards: Boards,
     outcomes: Outcomes,
-    passed: Outcomes,
+    off_roll: Outcomes,
     row: int,
     bearoffs: Floats,
     features: Floats,
 ) -> None:
-    """`passed` is empty, or has the outcomes of each board with the other side on roll.
+    """`off_roll` is empty, or has the outcomes of each board with the other side on roll.
 
     Where it matters much who rolls next, much is about to happen.
     """
@@ -131,11 +131,11 @@ def describe_position(
     features[at] = overlap > 0
     features[at + 1] = _log_odds(outcomes, row) / 2
     features[at + 2] = features[at + 3] = features[at + 4] = features[at + 5] = 0
-    if len(passed):
+    if len(off_roll):
         features[at + 2] = 1
-        features[at + 3] = min(max(2 * features[at + 1] + _log_odds(passed, row), -1), 4)
-        features[at + 4] = 5 * (outcomes[row, WIN + 1] - passed[row, LOSE + 1])
-        features[at + 5] = 5 * (outcomes[row, LOSE + 1] - passed[row, WIN + 1])
+        features[at + 3] = min(max(2 * features[at + 1] + _log_odds(off_roll, row), -1), 4)
+        features[at + 4] = 5 * (outcomes[row, WIN + 1] - off_roll[row, LOSE + 1])
+        features[at + 5] = 5 * (outcomes[row, LOSE + 1] - off_roll[row, WIN + 1])
 
 
 @inline

@@ -48,16 +48,17 @@ def fill_no_double(
     bearoffs: Floats,
     boards: Boards,
     outcomes: Outcomes,
-    passed: Outcomes,
+    off_roll: Outcomes,
     situations: Situations,
     scratch: Floats,
     equities: Floats,
 ) -> None:
+    """Janowski's formula, between a dead cube and a live one, plus the learned correction."""
     table = SituationTable(*columns)
     weights = Weights(*layers)
     for row in range(len(boards)):
         last_roll = _is_last_roll(boards, row, bearoffs)
-        describe_position(boards, outcomes, passed, row, bearoffs, scratch)
+        describe_position(boards, outcomes, off_roll, row, bearoffs, scratch)
         sums = position_sums(weights, scratch)
         for column in range(situations.shape[1]):
             situation = situations[row, column]
@@ -84,7 +85,7 @@ def fill_terms(
     bearoffs: Floats,
     boards: Boards,
     outcomes: Outcomes,
-    passed: Outcomes,
+    off_roll: Outcomes,
     situations: Situations,
     features: Floats,
     terms: Floats,
@@ -92,7 +93,7 @@ def fill_terms(
     table = SituationTable(*columns)
     for row in range(len(boards)):
         bounds = bounds_of(table, situations[row], outcomes, row)
-        describe_position(boards, outcomes, passed, row, bearoffs, features[row])
+        describe_position(boards, outcomes, off_roll, row, bearoffs, features[row])
         describe_situation(table, situations[row], bounds, features[row])
         last_roll = _is_last_roll(boards, row, bearoffs)
         terms[row, 0], terms[row, 1], terms[row, 2] = _terms(bounds, last_roll)
@@ -107,14 +108,14 @@ def dead_equity(payoffs: Floats, situation: int, outcomes: Outcomes, row: int) -
 
 
 @brief_kernel
-def fill_replies(
+def fill_next_situations(
     turned: Situations,
     doubled: Situations,
     payoffs: Floats,
     rescale: Floats,
     situations: Situations,
     outcomes: Outcomes,
-    replies: Situations,
+    ahead: Situations,
 ) -> None:
     count = situations.shape[1]
     for row in range(len(situations)):
@@ -126,8 +127,8 @@ def fill_replies(
                 equity = dead_equity(payoffs, taken, outcomes, row) * rescale[theirs, 0]
                 if equity + rescale[theirs, 1] < dead_equity(payoffs, theirs, outcomes, row):
                     taken = NONE
-            replies[row, column] = theirs
-            replies[row, count + column] = taken
+            ahead[row, column] = theirs
+            ahead[row, count + column] = taken
 
 
 @inline
@@ -137,19 +138,20 @@ def _beavered(taken: float, may_beaver: bool) -> float:
 
 
 @brief_kernel
-def fill_after_reply(
+def fill_after_cube_decision(
     rescale: Floats,
     beavers: NDArray[np.bool_],
-    replies: Situations,
+    ahead: Situations,
     no_double: Floats,
     equities: Floats,
 ) -> None:
+    """They double if that gains, even after my best answer: a take, a pass or a beaver."""
     count = equities.shape[1]
-    for row in range(len(replies)):
+    for row in range(len(ahead)):
         for column in range(count):
             theirs = no_double[row, column]
-            situation = replies[row, column]
-            if replies[row, count + column] != NONE:
+            situation = ahead[row, column]
+            if ahead[row, count + column] != NONE:
                 taken = no_double[row, count + column] * rescale[situation, 0]
                 taken += rescale[situation, 1]
                 theirs = max(theirs, min(taken, 1, _beavered(taken, beavers[situation])))

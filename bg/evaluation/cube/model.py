@@ -119,11 +119,11 @@ class CubeModel:
         boards: Boards,
         outcomes: Outcomes,
         situations: Situations,
-        passed: Outcomes = _NO_OUTCOMES,
+        off_roll: Outcomes = _NO_OUTCOMES,
     ) -> Floats:
         """Equities if the side on roll rolls now, in k situations a board: shape (n, k).
 
-        They are more exact given `passed`, the outcomes with the other side on roll.
+        They are more exact given `off_roll`, the outcomes with the other side on roll.
         """
         if len(situations) != len(boards):
             raise InputError(f"each board needs a stake: {len(situations)} for {len(boards)}")
@@ -134,7 +134,7 @@ class CubeModel:
             bearoff.table(),
             boards,
             outcomes,
-            passed,
+            off_roll,
             situations,
             np.empty(SCRATCH, np.float32),
             equities,
@@ -142,7 +142,7 @@ class CubeModel:
         return equities
 
     def terms(
-        self, boards: Boards, outcomes: Outcomes, passed: Outcomes, situations: Situations
+        self, boards: Boards, outcomes: Outcomes, off_roll: Outcomes, situations: Situations
     ) -> tuple[Floats, Floats]:
         """For learning, in one situation a board: the network's inputs, and three terms.
 
@@ -155,30 +155,32 @@ class CubeModel:
             bearoff.table(),
             boards,
             outcomes,
-            passed,
+            off_roll,
             situations,
             features,
             terms,
         )
         return features, terms
 
-    def replies(self, situations: Situations, outcomes: Outcomes = _NO_OUTCOMES) -> Situations:
+    def next_situations(
+        self, situations: Situations, outcomes: Outcomes = _NO_OUTCOMES
+    ) -> Situations:
         """The next player's situations, then the same after its double is taken: (n, 2k).
 
         Given that player's outcomes, doubles that are plainly wrong are left out.
         """
         table = self.table
-        replies = np.empty((len(situations), 2 * situations.shape[1]), np.int32)
-        kernels.fill_replies(
-            table.turned, table.doubled, table.payoffs, table.rescale, situations, outcomes, replies
+        ahead = np.empty((len(situations), 2 * situations.shape[1]), np.int32)
+        kernels.fill_next_situations(
+            table.turned, table.doubled, table.payoffs, table.rescale, situations, outcomes, ahead
         )
-        return replies
+        return ahead
 
-    def after_reply(self, replies: Situations, no_double: Floats) -> Floats:
-        """From the next player's equities in `replies`, mine once it has made its cube decision."""
-        equities = np.empty((len(replies), replies.shape[1] // 2), np.float32)
-        kernels.fill_after_reply(
-            self.table.rescale, self.table.beavers, replies, no_double, equities
+    def after_cube_decision(self, ahead: Situations, no_double: Floats) -> Floats:
+        """From the next player's equities in `ahead`, mine once it has made its cube decision."""
+        equities = np.empty((len(ahead), ahead.shape[1] // 2), np.float32)
+        kernels.fill_after_cube_decision(
+            self.table.rescale, self.table.beavers, ahead, no_double, equities
         )
         return equities
 

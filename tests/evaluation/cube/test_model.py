@@ -50,7 +50,7 @@ def test_a_beaver_can_make_a_double_wrong(beavers, equity):
     decided = cube.decide(choices, np.zeros((1, 6), np.float32), held_and_taken)
     assert decided.doubles[0] != beavers
     assert decided.equities[0] == decided.row(0).equity == pytest.approx(equity)
-    assert cube.after_reply(choices, held_and_taken)[0, 0] == pytest.approx(-equity)
+    assert cube.after_cube_decision(choices, held_and_taken)[0, 0] == pytest.approx(-equity)
 
 
 @pytest.mark.parametrize("plies", [0, 1])
