@@ -41,10 +41,11 @@ test-platforms: install
 	$(BIN)/python -m tests.platforms
 
 # mypy does not follow the package mapping in pyproject.toml, so it gets the same layout as links.
+# What it infers can depend on Python's hash seed, so that is fixed.
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	rm -rf .links && mkdir -p .links/bg
 	ln -s $(addprefix ../../,$(filter-out %/__pycache__,$(wildcard bg/*)) train models configs) .links/bg
-	cd .links && ../$(BIN)/mypy --config-file ../pyproject.toml --cache-dir ../.mypy_cache --package bg
+	cd .links && PYTHONHASHSEED=0 ../$(BIN)/mypy --config-file ../pyproject.toml --cache-dir ../.mypy_cache --package bg
 	cd .links && ../$(BIN)/lint-imports --no-cache ../pyproject.toml

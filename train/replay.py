@@ -1,10 +1,8 @@
 """Experience replay (Lin, 1992): the latest examples, to be learned from more than once."""
 
 import math
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bg.engine.board import Indices, empty_boards
 from bg.evaluation.outcomes import empty_outcomes
@@ -60,9 +58,9 @@ class ReplayBuffer:
 
     def _append(self, examples: Examples) -> None:
         rows = slice(self._end, self._end + len(examples.boards))
-        column: NDArray[Any]
-        for column, values in zip(self._room, examples, strict=True):
-            column[rows] = values
+        self._room.boards[rows] = examples.boards
+        self._room.targets[rows] = examples.targets
+        self._room.compared[rows] = examples.compared
         self._end = rows.stop
 
 
