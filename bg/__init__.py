@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from bg.analysis.hints.api import hint, rollout
     from bg.analysis.review.match_file import review
     from bg.arena.match import play_match
+    from bg.arena.tournament import play_tournament
     from bg.engine.position import Play, Position
     from bg.engine.rules import CASUAL, STANDARD
     from bg.engine.stake import Stake
@@ -34,6 +35,7 @@ __all__ = [
     "load_network",
     "load_player",
     "play_match",
+    "play_tournament",
     "review",
     "rollout",
     "to_boards",
@@ -44,6 +46,7 @@ _MODULES = {
     "bg.analysis.hints.api": ["hint", "rollout"],
     "bg.analysis.review.match_file": ["review"],
     "bg.arena.match": ["play_match"],
+    "bg.arena.tournament": ["play_tournament"],
     "bg.engine.position": ["Play", "Position"],
     "bg.engine.rules": ["CASUAL", "STANDARD"],
     "bg.engine.stake": ["Stake"],
