@@ -19,6 +19,8 @@ _log = logging.getLogger("bg")
 class PlayerLoader:
     """Closes the players that it loaded. One that the caller made stays open.
 
+    `module` and `features` may be lists, from which each network takes its own.
+
     A player that fails to close must not cost the result, so its error goes to `on_fault`, which
     by default logs it.
     """

@@ -83,7 +83,7 @@ def play_match(
         on_game: Called with each game, in order.
         cube: Play for money with the doubling cube.
         to: Play matches to this many points, with the cube.
-        module, features: As for `load_network`, for whichever network needs them.
+        module, features: One of each, or lists. Each network takes those it was trained with.
         stop: Once this is set, the result so far is returned.
 
     Example:

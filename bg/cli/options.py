@@ -46,6 +46,18 @@ FeaturesOption = Annotated[
         help="Your input features, for a network that needs them.",
     ),
 ]
+ModulesOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--module",
+        metavar="FILE.py:Class",
+        help="Your torch module. Repeatable: each network takes its own.",
+    ),
+]
+FeatureSetsOption = Annotated[
+    list[str] | None,
+    typer.Option("--features", metavar="FILE.py:function", help="Your input features, likewise."),
+]
 CubeOption = Annotated[bool, typer.Option("--cube", help="Use the doubling cube, for money.")]
 ToOption = Annotated[
     int | None,
@@ -76,13 +88,18 @@ def check_cube_options(cube: bool, to: int | None, rules: str = "standard") -> N
 
 
 class Commands(TyperGroup):
-    """Refuses a second `--module` or `--features`. typer would drop the first in silence."""
+    """Refuses a second `--module` or `--features` where a command takes one.
+
+    typer would drop the first in silence.
+    """
 
     def resolve_command(self, ctx: Any, args: list[str]) -> tuple[Any, Any, list[str]]:
         name, command, words = super().resolve_command(ctx, args)
         given = [word.partition("=")[0] for word in words]
+        parameters = command.params if command else []
+        repeatable = [option for each in parameters if each.multiple for option in each.opts]
         for option in ("--module", "--features"):
-            if given.count(option) > 1:
+            if given.count(option) > 1 and option not in repeatable:
                 ctx.fail(f"{option} is given more than once, and {name} takes only one")
         return name, command, words
 

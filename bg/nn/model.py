@@ -21,9 +21,9 @@ from bg.nn import pruner
 from bg.nn.encodings import ENCODINGS, RAW, Encoding
 from bg.nn.limits import MAX_HIDDEN_LAYERS, MAX_INPUTS, MAX_MODEL_BYTES, MAX_WEIGHT, MAX_WIDTH
 from bg.nn.network import ACTIVATIONS, Activation, Network
-from bg.nn.own_code import failing_as
-from bg.nn.own_inputs import OWN, Features, OwnEncoding
-from bg.nn.probes import POSITIONS, Answers, Probes, boards_of, feature_answers
+from bg.nn.own_code import Code, Given, code_name, failing_as, listed
+from bg.nn.own_inputs import OWN, OwnEncoding
+from bg.nn.probes import POSITIONS, Answers, Probes, best_match, boards_of, feature_answers
 from bg.nn.pruner import PrunerNetwork
 from bg.nn.quantise import Layer
 from bg.nn.run_folder import RunFolder
@@ -33,6 +33,9 @@ if TYPE_CHECKING:  # torch is imported only when it is needed
     from bg.nn.torch_net import Net, TorchNetwork
 
 FORMAT_VERSION = 2  # it only added keys, so version 1 is read in the same way
+
+_OTHER = {"module": "another module", "features": "other features"}
+_OTHER_ANSWERS = "this code does not give the answers that were stored"
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,30 +170,60 @@ class Model:
             raise InputError(f"{path} is damaged: its probes cannot be read")
         return dataclasses.replace(model, probes=probes)
 
-    def with_code(
-        self, module: Callable[[int], Any] | None, features: Features | None, name: object
-    ) -> Self:
-        """With whichever of a user's parts it was trained with. `name` is for messages."""
+    def with_code(self, module: Given, features: Given, name: object) -> Self:
+        """With those of a user's parts that it was trained with. `name` is for messages."""
         model = self
-        if self.encoding.name == OWN:
-            if features is None:
+        if self.encoding.name == OWN:  # first, since wrong features spoil the module's answers too
+            if not listed(features):
                 raise InputError(
                     f"{name} was trained on features of its own: give --features FILE.py:function"
                 )
-            encoding = OwnEncoding.of(features)
-            if encoding.size != self.encoding.size:
-                raise InputError(
-                    f"{name} takes {self.encoding.size} features, and these are {encoding.size}"
-                )
-            model = dataclasses.replace(model, encoding=encoding)
+            model = model._with_one_of("features", listed(features), name)
         if self.has_module:
-            if module is None:
+            if not listed(module):
                 raise InputError(
                     f"{name} was trained with a module of its own: give --module FILE.py:Class"
                 )
-            model = dataclasses.replace(model, module=module)
-            _ = model.network  # one that does not fit the weights is refused now
-        model.check_code(name)
+            model = model._with_one_of("module", listed(module), name)
+        return model
+
+    def _with_one_of(self, part: str, given: Sequence[Code], name: object) -> Self:
+        fitting = []
+        refusals = []
+        for code in given:
+            try:
+                fitting.append(self._with_part(part, code))
+            except InputError as error:
+                refusals.append(f"{code_name(code)}: {error}")
+        if not fitting:
+            raise InputError(
+                f"{name} was trained with {_OTHER[part]}, so give --{part} the code as it was then"
+                f" ({'; '.join(refusals)})"
+            )
+
+        askers = [functools.partial(model._answers, part) for model in fitting]
+        best = best_match(askers, self.probes, part)
+        if best is None:
+            raise InputError(
+                f"{name} fits more than one --{part}, and stores nothing that tells them apart:"
+                f" in Python, give it its own with bg.load_network(..., {part}=...)"
+            )
+        return fitting[best]
+
+    def _with_part(self, part: str, code: Code) -> Self:
+        """Code that does not fit the weights, or does not give the stored answers, is refused."""
+        if part == "features":
+            encoding = OwnEncoding.of(code)
+            if encoding.size != self.encoding.size:
+                raise InputError(
+                    f"it takes {self.encoding.size} features, and these are {encoding.size}"
+                )
+            model = dataclasses.replace(self, encoding=encoding)
+        else:
+            model = dataclasses.replace(self, module=code)
+            _ = model.network
+        if not model._gives_stored_answers(part):
+            raise InputError(_OTHER_ANSWERS)
         return model
 
     def probed(self) -> Self:
@@ -204,17 +237,15 @@ class Model:
 
     def check_code(self, name: object) -> None:
         """Refuse a module or features that do not give the answers that were stored, if any."""
-        if not self.probes:
-            return
-        boards = boards_of(self.probes.positions)
         for part in self._own_parts():
-            stored = self.probes.answers.get(part)
-            if stored and not stored.are_given_by(self._answers(part, boards)):
-                other = "another module" if part == "module" else "other features"
-                raise InputError(
-                    f"{name} was trained with {other}: this code does not give the answers that"
-                    f" were stored with it, so give --{part} the code as it was then"
-                )
+            if not self._gives_stored_answers(part):
+                raise InputError(f"{name} was trained with {_OTHER[part]}: {_OTHER_ANSWERS}")
+
+    def _gives_stored_answers(self, part: str) -> bool:
+        if not self.probes or part not in self.probes.answers:
+            return True
+        answers = self._answers(part, boards_of(self.probes.positions))
+        return self.probes.answers[part].are_given_by(answers)
 
     def _own_parts(self) -> list[str]:
         """The features come first, since wrong ones spoil the module's answers too."""
@@ -251,15 +282,10 @@ class Model:
         write_tensors(path, "model", FORMAT_VERSION, about, self.tensors)
 
     @classmethod
-    def load(
-        cls,
-        path: Path,
-        module: Callable[[int], Any] | None = None,
-        features: Features | None = None,
-    ) -> Self:
+    def load(cls, path: Path, module: Given = None, features: Given = None) -> Self:
         """From a model file, or the latest model of a run folder.
 
-        `module` and `features` are passed over by a model that was not trained with them.
+        `module` and `features` may be lists. A model passes over any that it was not trained with.
         """
         if path.is_dir():
             folder = path

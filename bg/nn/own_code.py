@@ -3,13 +3,27 @@
 import contextlib
 import sysconfig
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any, TypeAlias
 
 from bg.errors import GammonError, InputError
 from bg.files import is_library
 
+Code: TypeAlias = Callable[..., Any]  # a class or a function
+Given: TypeAlias = Code | Sequence[Code] | None  # one, or several for a network to choose from
+
 _PYTHONS_OWN = (sysconfig.get_path("stdlib"), "<frozen ")
+
+
+def listed(given: Any) -> list[Any]:
+    """None, one thing or a list of things, as a list."""
+    things = given if isinstance(given, list | tuple) else [given]
+    return [thing for thing in things if thing is not None]
+
+
+def code_name(code: Code) -> str:
+    return _brief(str(getattr(code, "__name__", type(code).__name__)))
 
 
 @contextlib.contextmanager

@@ -15,6 +15,7 @@ import cloudpickle
 
 from bg.errors import InputError, quoted
 from bg.files import read_text, user_path
+from bg.nn.own_code import listed
 from bg.parallel.stopping import one_at_a_time
 from bg.players import referee
 
@@ -58,6 +59,12 @@ def load_object(name: Any) -> Any:
         raise InputError(f"name your code as FILE.py:Name or module:Name, not {quoted(name, 200)}")
     with loading(name):
         return origin.resolved().load("class or function")
+
+
+def load_objects(given: Any) -> list[Any]:
+    """`load_object` for None, one or a list. A name that is given twice is loaded once."""
+    names = listed(given)
+    return [load_object(name) for at, name in enumerate(names) if name not in names[:at]]
 
 
 @contextlib.contextmanager

@@ -16,7 +16,7 @@ from bg.players.evaluator import Evaluator
 from bg.players.external import ubgi
 from bg.players.external.gnubg import GnubgPlayer
 from bg.players.greedy import GreedyPlayer
-from bg.players.loading import Origin, load_object
+from bg.players.loading import Origin, load_objects
 from bg.players.network import NetworkPlayer
 from bg.players.pubeval import PubevalPlayer
 from bg.players.search_player import SearchPlayer
@@ -77,8 +77,8 @@ def load_network(
 
     `name` is `net`, a model file, a run folder or an `Evaluator`, which may be an instance or
     `mine.py:Mine`. `@N` after the name, or `plies`, sets the look-ahead. A network that was trained
-    with your own `module` or `features` needs them again, as objects or as `FILE.py:Name`.
-    Such a network runs in torch, and `device="cuda"` puts it on a GPU.
+    with your own `module` or `features` needs them again, as objects or as `FILE.py:Name`. From
+    a list it takes its own. Such a network runs in torch, and `device="cuda"` puts it on a GPU.
 
     >>> bg.load_network("net@1").rank(bg.Position.start(), (3, 1))[0].play
     <Play 31: 8/5 6/5>
@@ -183,7 +183,7 @@ def _network(name: str, known: tuple[str, ...], module: Any, features: Any) -> N
     if base != "net" and not _exists(base):
         raise InputError(_why_unknown(base, known))
     path = shipped_model_path() if base == "net" else user_path(base)
-    model = Model.load(path, load_object(module), load_object(features))
+    model = Model.load(path, load_objects(module), load_objects(features))
     return NetworkPlayer(model, plies or 0, name)
 
 

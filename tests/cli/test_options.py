@@ -4,7 +4,7 @@ import pytest
 @pytest.mark.parametrize(
     ("option", "command"),
     [
-        ("--module", "match a b --ray --module a.py:A --module b.py:B"),
+        ("--module", "train --ray --module a.py:A --module b.py:B"),
         ("--features", "hint start --features=a.py:f --features b.py:g"),
     ],
 )

@@ -19,6 +19,7 @@ from bg.nn.model import Model
 from bg.nn.own_inputs import OwnEncoding
 from bg.nn.tensor_file import write_tensors
 from bg.nn.torch_net import new_net
+from bg.players.loading import load_object
 
 pytestmark = pytest.mark.usefixtures("one_torch_thread")
 
@@ -135,6 +136,64 @@ def test_a_command_refuses_it_in_one_line(script, gammon, command):
     done = gammon(*command.split(), "--module", "mine.py:other")
     assert (done.status, done.out, len(done.err.splitlines())) == (1, "", 1)
     assert "trained with another module" in done.err
+
+
+def narrow(inputs):
+    return nn.Linear(inputs, 6)
+
+
+def with_thirds(boards):
+    return with_pips(boards, 3)
+
+
+def test_each_network_takes_its_own_code_in_any_order(tmp_path):
+    modules = [deep(nn.ReLU), deep(nn.Tanh), narrow, Fine, Coarse]
+    features = [with_pips, with_thirds, lambda boards: boards[:, 0]]
+    trained = [(module, None) for module in modules]
+    trained += [(None, with_thirds), (modules[1], with_pips), (None, None)]
+    for own in trained:
+        path = stored(tmp_path / "m", *own)
+        for step in (1, -1):
+            model = bg.load_network(path, modules[::step], features[::step]).model
+            assert (model.module, getattr(model.encoding, "features", None)) == own
+
+
+@pytest.mark.parametrize("given", [[narrow], [narrow, deep(nn.Tanh), lambda inputs: 1 / 0]])
+def test_a_network_that_finds_none_is_refused_by_name(tmp_path, given):
+    path = stored(tmp_path / "lost", deep(nn.ReLU))
+    with pytest.raises(InputError, match=r"lost was trained with another module.*narrow: your"):
+        bg.play_match(stored(tmp_path / "found", narrow), path, 2, module=given)
+
+
+def test_code_that_the_probes_cannot_tell_apart_is_not_guessed_at(tmp_path):
+    def rarely_other(boards):
+        return with_pips(boards) + (boards[:, 0, 1] == 9)[:, None]
+
+    path = stored(tmp_path / "m", None, with_pips)
+    assert bg.load_network(path, None, [with_pips, lambda boards: with_pips(boards)])
+    with pytest.raises(InputError, match="m fits more than one --features"):
+        bg.load_network(path, None, [rarely_other, with_pips])
+
+
+def test_a_model_with_no_probes_takes_the_only_module_that_fits(tmp_path):
+    path = tmp_path / "m"
+    Model.from_net(new_net(RAW, [8], "relu", False, 1, deep(nn.ReLU))).save(path)
+    assert bg.load_network(path, [narrow, deep(nn.ReLU)]).model.module is not narrow
+    with pytest.raises(InputError, match="m fits more than one --module"):
+        bg.load_network(path, [deep(nn.Tanh), deep(nn.ReLU)])
+
+
+@pytest.mark.parametrize("command", ["match", "tournament"])
+def test_a_command_takes_two_modules_of_one_name(script, gammon, tmp_path, command):
+    (tmp_path / "yours.py").write_text(SCRIPT.replace("GELU", "SiLU"), encoding="utf-8")
+    stored(tmp_path / "y.safetensors", load_object("yours.py:net"))
+    args = command, "m.safetensors", "y.safetensors", "--judge", "y.safetensors", "--json"
+    args += "--games", 1, "--seed", 1, "--workers", 1
+    report = gammon(*args, "--module", "yours.py:net", "--module", "mine.py:net").json
+    assert report["games"] == 1
+    refused = gammon(*args, "--module", "mine.py:other", "--module", "mine.py:net")
+    assert refused.status == 1 and refused.err.count("\n") == 1
+    assert "y.safetensors was trained with another module" in refused.err
 
 
 def test_a_worker_checks_the_code_that_it_finds(tmp_path):

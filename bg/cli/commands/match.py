@@ -9,11 +9,11 @@ import typer
 
 from bg.cli.options import (
     CubeOption,
-    FeaturesOption,
+    FeatureSetsOption,
     JsonOption,
     JudgeOption,
     LuckOption,
-    ModuleOption,
+    ModulesOption,
     RayOption,
     RulesOption,
     SeedOption,
@@ -57,8 +57,8 @@ def match(
     save: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the games to a .mat file.")
     ] = None,
-    module: ModuleOption = None,
-    features: FeaturesOption = None,
+    module: ModulesOption = None,
+    features: FeatureSetsOption = None,
     ray: RayOption = None,
     json: JsonOption = False,
 ) -> None:

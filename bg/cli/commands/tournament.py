@@ -10,11 +10,11 @@ import typer
 
 from bg.cli.options import (
     CubeOption,
-    FeaturesOption,
+    FeatureSetsOption,
     JsonOption,
     JudgeOption,
     LuckOption,
-    ModuleOption,
+    ModulesOption,
     RayOption,
     RulesOption,
     SeedOption,
@@ -46,8 +46,8 @@ def tournament(
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw the ratings: .png, .svg or .pdf.")
     ] = None,
-    module: ModuleOption = None,
-    features: FeaturesOption = None,
+    module: ModulesOption = None,
+    features: FeatureSetsOption = None,
     ray: RayOption = None,
     json: JsonOption = False,
 ) -> None:
