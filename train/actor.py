@@ -66,6 +66,10 @@ class Actor(Resident):
     def examples(self, turns: Trajectories, progress: float) -> Examples:
         return examples_from(turns, self.model, self.stage, self.rules, progress, self.own_targets)
 
+    def warm_up(self) -> None:
+        """One game, thrown away, so that another process has its imports and kernels loaded."""
+        self.examples(self.play(range(1), None), progress=0)
+
 
 class Games:
     """A round's games, which are played in the background."""

@@ -11,7 +11,7 @@ from bg.errors import needs_torch
 from bg.files import shell_word
 from bg.nn.own_code import failing_as
 from bg.parallel.workers import checked_workers
-from bg.train.run.config import Config, check_length
+from bg.train.run.config import Config, TimeLimit, check_length
 from bg.train.run.config_file import config_name, load_config
 from bg.train.run.folder import Run, RunWriter
 from bg.train.run.ineffective import fitted_to, ineffective_settings
@@ -30,6 +30,7 @@ def train(
     *,
     games: int | None = None,
     minutes: float | None = None,
+    cpu_minutes: float | None = None,
     seed: int | None = None,
     init: str | os.PathLike[str] | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -41,13 +42,14 @@ def train(
     features: Any = None,
     optimiser: Any = None,
     targets: Any = None,
+    loss: Any = None,
 ) -> Run:
     """Train a network by self-play, as `gammon train` does, but without its closing matches.
 
     Args:
         config: A preset's name, or a TOML file.
         out: The run folder, new or empty. Default: a new one in `runs`.
-        games, minutes: Scale the stages to this length in all.
+        games, minutes, cpu_minutes: Scale the stages to this length in all. Give only one.
         seed: The same seed gives the same weights. Default: the config's.
         init: A model file, a run folder or `net`, to start from its weights.
         settings: Changes to the config, as `--set` makes them.
@@ -55,19 +57,21 @@ def train(
         device: Where the learner runs: `auto`, `cpu` or `cuda`.
         ray: `local`, `auto` or a cluster's address, to work on Ray.
         progress: Whether to show a bar.
-        module, features, optimiser, targets: Your own parts, as objects or as `FILE.py:Name`.
+        module, features, optimiser, targets, loss: Your own parts, as objects or as `FILE.py:Name`.
 
     Example:
         >>> run = train("classic", "runs/a", games=16, settings={"lambda": 0.8, "monitor.games": 0})
         >>> bg.play_match(run, "easy", games=2).games
         2
     """
-    parts = load_parts(module=module, features=features, optimiser=optimiser, targets=targets)
+    parts = load_parts(
+        module=module, features=features, optimiser=optimiser, targets=targets, loss=loss
+    )
     settings = dict(settings or {})
     if seed is not None:
         settings["seed"] = seed
     source = config
-    config = load_config(source, settings).scaled(games, minutes)
+    config = load_config(source, settings).scaled(games, minutes, cpu_minutes)
     warnings = ineffective_settings(source, settings, config, parts)
 
     model = None
@@ -92,6 +96,7 @@ def resume(
     *,
     games: int | None = None,
     minutes: float | None = None,
+    cpu_minutes: float | None = None,
     workers: int | None = None,
     device: str = "auto",
     ray: str | None = None,
@@ -100,12 +105,13 @@ def resume(
     features: Any = None,
     optimiser: Any = None,
     targets: Any = None,
+    loss: Any = None,
 ) -> Run:
     """Continue a run from its last checkpoint, as `gammon train --resume` does.
 
     Args:
         folder: The run.
-        games, minutes: A larger total length, which extends the run.
+        games, minutes, cpu_minutes: A larger total length, which extends the run.
 
     The rest are as for `train`. A run that began with parts of your own needs them again.
 
@@ -114,8 +120,10 @@ def resume(
         >>> resume(run, games=32).metrics()[-1]["games"]
         32
     """
-    check_length(games, minutes)
-    parts = load_parts(module=module, features=features, optimiser=optimiser, targets=targets)
+    check_length(games, minutes, cpu_minutes)
+    parts = load_parts(
+        module=module, features=features, optimiser=optimiser, targets=targets, loss=loss
+    )
     run = RunWriter(folder)
     config = run.config
     with run.reopened(), _saying_how_to_resume(run, parts):
@@ -131,7 +139,7 @@ def resume(
         if checkpoint:
             done = checkpoint.progress
             config, warnings = resuming.without_late_edits(run, provenance, done, parts)
-        config = resuming.lengthened(config, done, games, minutes)
+        config = resuming.lengthened(config, done, games, TimeLimit.of(minutes, cpu_minutes))
 
         if checkpoint and done.stage >= len(config.stages):
             _warn_of(warnings)

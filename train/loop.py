@@ -42,4 +42,4 @@ def train_stage(
         state.average_weights(losses)
         state.progress = recorder.note(state.checkpoint(games), losses)
     games.cancel()
-    return Checkpoint.between_stages(state.progress.after_stage(), state.model)
+    return Checkpoint.between_stages(state.progress.after_stage(state.stage), state.model)

@@ -8,6 +8,7 @@ import torch
 
 from bg.engine.board import START
 from bg.errors import GammonError, InputError, TrainingError
+from bg.evaluation.endgame import bearoff
 from bg.nn.encodings import ENCODINGS
 from bg.nn.model import Model
 from bg.nn.network import Activation
@@ -18,6 +19,7 @@ from bg.parallel.signals import stopping_on_signals, uninterrupted
 from bg.parallel.stopping import Stopped
 from bg.parallel.workers import Workers, available_cores
 from bg.train.learners.hardware import Hardware, torch_threads
+from bg.train.learners.own_loss import check_six_outputs
 from bg.train.loop import train_stage
 from bg.train.run.checkpoint import Checkpoint, Progress
 from bg.train.run.config import Config, NetworkSettings
@@ -58,14 +60,18 @@ def run_training(
         plan = _plan(config, start.model)
         message = "Training in %s: %s. Workers: %d. Learner: %s."
         _log.info(message, run.folder, plan, actors.count, hardware)
+        bearoff.table()  # now, so that making it is not counted as training
 
-        with Monitor(run, config, start.progress, start.model, threads, progress) as monitor:
+        with Monitor(run, config, start.progress, start.model, threads.count, progress) as monitor:
             if not start.progress.games:  # so a model with no checkpoint is never a new run
                 start.save(run.folder)
             recorder = Recorder(run, config, start, monitor, actors)
             with _saving_if_stopped(recorder):
                 while start.progress.stage < len(config.stages):
                     state = TrainState(start, config, hardware, plugins)
+                    if ray is not None and not state.stage.is_empty:
+                        list(actors.map(state.actor(state.model).warm_up, [()] * actors.count))
+                    recorder.start_stage()
                     start = train_stage(state, threads, actors, recorder)
                     recorder.end_stage(start)
 
@@ -106,7 +112,7 @@ def _plan(config: Config, model: Model) -> str:
     names = ["-".join(map(str, shape)) for shape in shapes]
     layers = " then ".join(dict.fromkeys(names))  # each once
     network = "your own module" if model.has_module else f"hidden layers {layers}"
-    length = f"{config.minutes:g} minutes" if config.minutes else f"{config.games:,} games"
+    length = config.time_limit or f"{config.games:,} games"
     return f"{length}, {model.encoding.name} inputs, {network}"
 
 
@@ -132,6 +138,8 @@ def _first_model(run: RunWriter, config: Config, plugins: Plugins) -> Model:
     )
     if init:
         net.adopt(init.tensors)
+    if not plugins.loss:
+        check_six_outputs(net.count_outputs())
     model = Model.from_net(net)
     model.network.estimate(START[None].copy())  # a module that cannot answer is refused now
     return model

@@ -40,7 +40,9 @@ class TrainState:
         self._threads = config.learner_threads
 
         self._net = start.weights.as_net(stage.grow_to, seed=self.seed + self.progress.stage + 1)
-        self.descent = value_descent(self._net, stage, self._rules, hardware, plugins.optimiser)
+        self.descent = value_descent(
+            self._net, stage, self._rules, hardware, plugins.optimiser, plugins.loss
+        )
         self._pruner = pruner_descent(self._net.pruner, stage) if self._net.pruner else None
         self.replay = ReplayBuffer(stage)
 
@@ -57,10 +59,15 @@ class TrainState:
     def next_round(self) -> range:
         """The numbers of the next games. A short stage takes small rounds, to have enough."""
         stage = self.stage
-        size = 0 if stage.is_empty else stage.round
-        if stage.minutes is None:
-            size = min(size, max(stage.games // ROWS_A_STAGE, _SMALLEST_ROUND))
-            size = min(size, stage.games - self.progress.stage_games)
+        played = self.progress.stage_games
+        length = stage.games
+        left = length - played
+        if stage.time_limit:  # its length in games is a guess, by the pace so far
+            done = self.progress.share_of(stage)
+            length = int(played / done) if done else 0
+            left = 0 if done == 1 else stage.round
+
+        size = min(stage.round, max(length // ROWS_A_STAGE, _SMALLEST_ROUND), left)
         return range(self.progress.games, self.progress.games + size)
 
     def find_surprises(self, rng: np.random.Generator) -> Boards | None:

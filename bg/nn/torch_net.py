@@ -14,7 +14,7 @@ import torch.nn.functional as F
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from bg.engine.board import Boards
+from bg.engine.board import START, Boards
 from bg.errors import InputError
 from bg.evaluation.outcomes import (
     OUTCOMES,
@@ -103,7 +103,8 @@ class Net(nn.Module):
     ) -> Tensor:
         """(n, inputs) -> (n, 6): logits of the outcomes for the side on roll.
 
-        Our hidden layers are worked in `dtype`, and a user's module in float32.
+        Any further outputs of a user's module follow those six. Our hidden layers are worked in
+        `dtype`, and a module in float32.
         """
         if self.module is None:
             *_, x = self._activations(counts, dtype)
@@ -112,11 +113,26 @@ class Net(nn.Module):
             with failing_as("your module"):
                 logits = self.module(counts * self.scales)
             shape = tuple(getattr(logits, "shape", ()))
-            if shape != possible.shape:
+            if len(shape) != 2 or shape[0] != len(counts) or shape[1] < OUTCOMES:
                 raise InputError(
                     f"your module must give logits of shape {tuple(possible.shape)}, not {shape}"
                 )
+        if logits.shape[1] > OUTCOMES:
+            possible = F.pad(possible, (0, logits.shape[1] - OUTCOMES), value=True)
         return torch.where(possible, logits, RULED_OUT)
+
+    @torch.no_grad()
+    def count_outputs(self) -> int:
+        """Six, or more for a module that has auxiliary outputs."""
+        if self.module is None:
+            return OUTCOMES
+        device = self.scales.device
+        boards = np.repeat(START[None], _ROWS_AT_ONCE["cpu"], axis=0)
+        counts = torch.from_numpy(self.encoding.counts(boards)).to(device)
+        self.eval()
+        logits = self(counts, torch.from_numpy(possible(boards)).to(device))
+        self.train()
+        return int(logits.shape[1])
 
     @torch.no_grad()
     def mean_inputs(self, counts: Tensor, dtype: torch.dtype) -> list[Tensor | None]:
@@ -210,7 +226,8 @@ class TorchNetwork(BoardEvaluator):
         for start in range(0, len(boards), size):
             piece = boards[start : start + size]
             logits = self._net(filled(self._net.encoding.counts(piece)), filled(possible(piece)))
-            outcomes[start : start + size] = logits.softmax(dim=1)[: len(piece)].numpy(force=True)
+            chances = logits[:, :OUTCOMES].softmax(dim=1)
+            outcomes[start : start + size] = chances[: len(piece)].numpy(force=True)
         if np.isnan(outcomes).any():
             raise InputError("your network answered NaN: if it is training, lower the rate")
         return outcomes

@@ -63,11 +63,16 @@ class Block(NamedTuple):
 
 
 def blocks_of(
-    module: nn.Module, stage: Stage, dtype: torch.dtype, own: Callable[..., Any] | None = None
+    module: nn.Module,
+    stage: Stage,
+    dtype: torch.dtype,
+    own: Callable[..., Any] | None = None,
+    outputs: int = OUTCOMES,
 ) -> list[Block]:
     """A block for each linear layer, or part of one. A user's own optimiser takes all as one."""
     learned = [weights for weights in module.parameters() if weights.requires_grad]
     left: dict[Tensor, None] = dict.fromkeys(learned)  # a set that keeps its order
+    heads = _heads(module, outputs)
     blocks = []
     for layer in module.modules():
         if isinstance(layer, nn.Linear) and layer.weight in left:
@@ -79,7 +84,7 @@ def blocks_of(
             )
             for first in range(0, layer.out_features, size):
                 pieces = [Piece.of(weights, slice(first, first + size)) for weights in parameters]
-                blocks.append(_block_of_layer(layer, pieces, stage, dtype))
+                blocks.append(_block_of_layer(layer, pieces, stage, dtype, layer in heads))
 
     if left:
         pieces = [Piece.of(weights) for weights in left]
@@ -88,19 +93,27 @@ def blocks_of(
     return blocks if own is None else [_as_one_block(blocks, own, stage.rate)]
 
 
+def _heads(module: nn.Module, outputs: int) -> list[nn.Linear]:
+    """The layers that give the outputs, by their widths. Auxiliary outputs may have their own."""
+    layers = [layer for layer in module.modules() if isinstance(layer, nn.Linear)]
+    narrow = [layer for layer in layers if layer.out_features <= OUTCOMES]
+    auxiliary = [layer for layer in layers if layer.out_features in (outputs, outputs - OUTCOMES)]
+    return narrow + auxiliary[-1:]
+
+
 def _soap_rows(layer: nn.Linear) -> int:
     """Each block has its own covariance of the inputs, so a wide layer takes fewer blocks."""
     return SOAP_ROWS if layer.in_features <= 4 * SOAP_ROWS else layer.in_features // 2
 
 
 def _block_of_layer(
-    layer: nn.Linear, pieces: list[Piece], stage: Stage, dtype: torch.dtype
+    layer: nn.Linear, pieces: list[Piece], stage: Stage, dtype: torch.dtype, is_head: bool
 ) -> Block:
     """`pieces` are some rows of its weights, and then of its bias if that is learned."""
     weight = pieces[0].weights
     biases = [piece.weights for piece in pieces[1:]]
     units = [(layer, weight, bias) for bias in biases]
-    if layer.out_features <= OUTCOMES:  # the last layer
+    if is_head:
         return Block(pieces, optimisers_for([], [weight, *biases], stage, dtype), units, cost=0)
     cost = weight.numel() * sum(weight.shape)
     return Block(pieces, optimisers_for([weight], biases, stage, dtype), units, cost)

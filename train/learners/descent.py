@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from bg.engine.board import Indices
 from bg.engine.rules import Rules
+from bg.evaluation.outcomes import OUTCOMES
 from bg.nn.encodings import RAW
 from bg.nn.network import activations_by_layer
 from bg.nn.quantise import Layer
@@ -38,7 +39,7 @@ from bg.train.run.config import Stage
 from bg.train.targets import Examples
 
 _MEAN_OVER = 1024  # positions, to find the mean input of each layer
-_FIGURES = ("loss", "equity_error")
+_FIGURES = ("loss", "equity_error", "own_loss")
 
 
 class Descent(Generic[Data]):
@@ -106,7 +107,12 @@ def _step(block: Block, by_shard: list[Tensor], shards: int, rate: float, means:
 
 
 def value_descent(
-    net: Net, stage: Stage, rules: Rules, hardware: Hardware, optimiser: Callable[..., Any] | None
+    net: Net,
+    stage: Stage,
+    rules: Rules,
+    hardware: Hardware,
+    optimiser: Callable[..., Any] | None,
+    own_loss: Callable[..., Any] | None = None,
 ) -> Descent[Examples]:
     """Moves the value network to the device. The pruner stays on the CPU."""
     net.to(hardware.device)
@@ -119,8 +125,9 @@ def value_descent(
         loss = functools.partial(value_deltas, stage, rules)
         learner = CompiledLearner(net.encoding, layers, activations, loss, stage.shards)
     else:
-        learner = AutogradLearner(net, stage, rules, hardware)
-    blocks = blocks_of(net.value_network, stage, hardware.dtype, optimiser)
+        learner = AutogradLearner(net, stage, rules, hardware, own_loss)
+    outputs = net.count_outputs() if own_loss else OUTCOMES
+    blocks = blocks_of(net.value_network, stage, hardware.dtype, optimiser, outputs)
     return Descent(net.value_network, learner, blocks, stage)
 
 

@@ -35,8 +35,8 @@ def choose_hardware(
 ) -> Hardware:
     """`auto` follows a fixed rule, and never a timing, since the choice changes a run's bits.
 
-    Our own layers and inputs take the compiled learner. For a user's, a run keeps to what it had
-    `before`, and a new one takes a GPU for a module, or else bfloat16 where the CPU has it.
+    Our own layers, inputs and loss take the compiled learner. For a user's, a run keeps to what it
+    had `before`, and a new one takes a GPU for a module, or else bfloat16 where the CPU has it.
     """
     if device not in DEVICES:
         raise InputError(f"the device must be one of {', '.join(DEVICES)}, not {quoted(device)}")
@@ -44,7 +44,8 @@ def choose_hardware(
     if device != "auto":
         wants_gpu = device == "cuda"
     on_gpu = wants_gpu and _has_gpu(device)
-    can_compile = not (on_gpu or config.autograd or plugins.module or plugins.features)
+    needs_autograd = config.autograd or plugins.module or plugins.features or plugins.loss
+    can_compile = not (on_gpu or needs_autograd)
 
     precision: str = config.precision
     if precision == "auto":

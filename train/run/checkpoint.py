@@ -16,7 +16,7 @@ from bg.files import move
 from bg.nn.model import Model
 from bg.nn.run_folder import RunFolder
 from bg.nn.tensor_file import read_tensors, write_tensors
-from bg.train.run.config import Stage
+from bg.train.run.config import Stage, TimeLimit
 from bg.train.run.plugins import Plugins
 
 FORMAT_VERSION = 3
@@ -34,15 +34,25 @@ class Progress:
     games: int = 0
     positions: int = 0
     seconds: float = 0.0
-    cpu_seconds: float = 0.0  # of all the workers
+    cpu_seconds: float = 0.0  # of training alone, on all the workers
+    stage_cpu_seconds: float = 0.0  # with any by which the stage before ran over its limit
+
+    def minutes_by(self, limit: TimeLimit) -> tuple[float, float]:
+        """On that limit's clock: the time of the whole run, and that of the stage under way."""
+        if limit.setting == "minutes":
+            return self.seconds / 60, self.stage_seconds / 60
+        return self.cpu_seconds / 60, self.stage_cpu_seconds / 60
 
     def share_of(self, stage: Stage) -> float:
         """How much of the stage under way is done, from 0 to 1."""
         if stage.is_empty:
             return 1
-        if stage.minutes:
-            return min(self.stage_seconds / (60 * stage.minutes), 1)
-        return min(self.stage_games / stage.games, 1)
+        if not stage.time_limit:
+            return min(self.stage_games / stage.games, 1)
+        if not self.stage_games:  # it gets a round, however little of its time is left
+            return 0
+        _, spent = self.minutes_by(stage.time_limit)
+        return min(spent / stage.time_limit.minutes, 1)
 
     def after_round(self, games: int, positions: int) -> Self:
         return replace(
@@ -58,10 +68,21 @@ class Progress:
             seconds=self.seconds + seconds,
             stage_seconds=self.stage_seconds + seconds,
             cpu_seconds=self.cpu_seconds + cpu_seconds,
+            stage_cpu_seconds=self.stage_cpu_seconds + cpu_seconds,
         )
 
-    def after_stage(self) -> Self:
-        return replace(self, stage=self.stage + 1, stage_games=0, stage_seconds=0.0)
+    def after_stage(self, stage: Stage) -> Self:
+        """CPU time past a stage's limit comes out of the next, so the run keeps to their sum."""
+        overrun = 0.0
+        if stage.cpu_minutes is not None:
+            overrun = max(self.stage_cpu_seconds - 60 * stage.cpu_minutes, 0)
+        return replace(
+            self,
+            stage=self.stage + 1,
+            stage_games=0,
+            stage_seconds=0.0,
+            stage_cpu_seconds=overrun,
+        )
 
 
 @dataclass(frozen=True)

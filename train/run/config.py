@@ -2,11 +2,11 @@
 
 import math
 import numbers
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from bg.errors import InputError
+from bg.errors import InputError, quoted
 from bg.nn.limits import MAX_HIDDEN_LAYERS, MAX_WIDTH
 
 FORMAT_VERSION = 1
@@ -20,6 +20,28 @@ _OF_EXACT_STAGES = ("replies", "chain", "final_chain", "runners_up", "comparison
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Width = Annotated[int, Field(ge=1, le=MAX_WIDTH)]
+
+
+class TimeLimit(NamedTuple):
+    """A length that is given as a time, and not in games."""
+
+    setting: Literal["minutes", "cpu_minutes"]  # by the wall clock, or in CPU time
+    minutes: float
+
+    @classmethod
+    def of(cls, minutes: float | None, cpu_minutes: float | None) -> Self | None:
+        if minutes is not None:
+            return cls("minutes", minutes)
+        if cpu_minutes is not None:
+            return cls("cpu_minutes", cpu_minutes)
+        return None
+
+    @property
+    def option(self) -> str:
+        return "--" + self.setting.replace("_", "-")
+
+    def __str__(self) -> str:
+        return f"{self.minutes:g} {'minutes' if self.setting == 'minutes' else 'CPU-minutes'}"
 
 
 class ConfigSection(BaseModel):
@@ -44,6 +66,7 @@ class Stage(ConfigSection):
     kind: Literal["sampled", "exact"] = "sampled"
     games: int = Field(default=100_000, ge=0, le=MAX_GAMES)
     minutes: float | None = Field(default=None, ge=0, le=MAX_MINUTES)
+    cpu_minutes: float | None = Field(default=None, ge=0, le=MAX_MINUTES)
     grow_to: list[Width] = Field(default=[], max_length=MAX_HIDDEN_LAYERS)
 
     # Self-play
@@ -92,6 +115,23 @@ class Stage(ConfigSection):
             raise ValueError("varied, containment, back_games and shuffled add up to more than 1")
         return self
 
+    @model_validator(mode="after")
+    def _check_time_limit(self) -> Self:
+        if self.minutes is not None and self.cpu_minutes is not None:
+            raise ValueError("give minutes or cpu_minutes, not both")
+        return self
+
+    @property
+    def time_limit(self) -> TimeLimit | None:
+        """The stage's length, unless its games decide that."""
+        return TimeLimit.of(self.minutes, self.cpu_minutes)
+
+    def with_length(self, games: int, limit: TimeLimit | None = None) -> Self:
+        length: dict[str, Any] = {"games": games, "minutes": None, "cpu_minutes": None}
+        if limit:
+            length[limit.setting] = float(limit.minutes)
+        return self.model_copy(update=length)
+
     @property
     def made_up(self) -> float:
         """The share of games that start from a made-up position."""
@@ -99,7 +139,7 @@ class Stage(ConfigSection):
 
     @property
     def is_empty(self) -> bool:
-        return not (self.games if self.minutes is None else self.minutes)
+        return not (self.time_limit.minutes if self.time_limit else self.games)
 
     @property
     def cost(self) -> float:
@@ -129,6 +169,7 @@ class MonitorSettings(ConfigSection):
     """docs/runs.md explains each setting."""
 
     checks: int = Field(default=8, ge=1, le=1000)
+    pr_share: Share = 0.015
     opponent: str = "normal"
     games: int = Field(default=100, ge=0, le=10**6)
     rival: str = "net"
@@ -164,19 +205,24 @@ class Config(ConfigSection):
         return sum(stage.games for stage in self.stages)
 
     @property
-    def minutes(self) -> float | None:
-        """The run's length, if the clock decides it."""
-        timed = [stage.minutes for stage in self.stages if stage.minutes is not None]
-        return sum(timed) if len(timed) == len(self.stages) else None
+    def time_limit(self) -> TimeLimit | None:
+        """The run's length, if one clock decides it in every stage."""
+        limits = [stage.time_limit for stage in self.stages if stage.time_limit]
+        if len(limits) < len(self.stages) or len({limit.setting for limit in limits}) > 1:
+            return None
+        return TimeLimit(limits[0].setting, sum(limit.minutes for limit in limits))
 
-    def scaled(self, games: int | None, minutes: float | None) -> Self:
+    def scaled(
+        self, games: int | None, minutes: float | None, cpu_minutes: float | None = None
+    ) -> Self:
         """The same stages in the same proportions, at another total length."""
-        check_length(games, minutes)
-        if games is None and minutes is None:
+        check_length(games, minutes, cpu_minutes)
+        limit = TimeLimit.of(minutes, cpu_minutes)
+        if games is None and limit is None:
             return self
         if not self.games:
             raise InputError("the stages have no games to scale: give each stage its games")
-        stages = self._timed_stages(minutes) if minutes else self._counted_stages(games or 0)
+        stages = self._timed_stages(limit) if limit else self._counted_stages(games or 0)
         return self.model_copy(update={"stages": stages})
 
     def _counted_stages(self, games: int) -> list[Stage]:
@@ -186,19 +232,35 @@ class Config(ConfigSection):
         for stage in self.stages:
             start = before * games // self.games
             end = (before + stage.games) * games // self.games
-            stages.append(stage.model_copy(update={"games": int(end - start), "minutes": None}))
+            stages.append(stage.with_length(int(end - start)))
             before += stage.games
         return stages
 
-    def _timed_stages(self, minutes: float) -> list[Stage]:
+    def _timed_stages(self, limit: TimeLimit) -> list[Stage]:
         total = sum(stage.cost for stage in self.stages)
-        return [
-            stage.model_copy(update={"minutes": float(minutes * stage.cost / total)})
-            for stage in self.stages
-        ]
+        stages = []
+        for stage in self.stages:
+            part = TimeLimit(limit.setting, limit.minutes * stage.cost / total)
+            stages.append(stage.with_length(stage.games, part))
+        return stages
 
-    def extended(self, games: int | None, minutes: float | None, minutes_so_far: float) -> Self:
-        """With the last stage that did anything run once more, for this long.
+    def extended_by_games(self, games: int) -> Self:
+        """With the last stage that did anything run once more, for this many games."""
+        last = self._last_stage()
+        return self._extended(last.with_length(games), games / (last.games or games))
+
+    def extended_by_time(self, limit: TimeLimit, minutes_so_far: float) -> Self:
+        """The same for a time. `minutes_so_far` are the whole run's, by the same clock."""
+        last = self._last_stage()
+        share = limit.minutes / (getattr(last, limit.setting) or minutes_so_far or limit.minutes)
+        games = min(max(round(last.games * share), 1), MAX_GAMES)
+        return self._extended(last.with_length(games, limit), share)
+
+    def _last_stage(self) -> Stage:
+        return next(stage for stage in reversed(self.stages) if not stage.is_empty)
+
+    def _extended(self, again: Stage, share: float) -> Self:
+        """`again` repeats a stage, for this share of its length.
 
         A short extension at the full rate would undo more than it could mend, so its rate is lower.
         """
@@ -206,28 +268,23 @@ class Config(ConfigSection):
             raise InputError(
                 f"a run has at most {MAX_STAGES:,} stages: start a new one with --init"
             )
-
-        last = next(stage for stage in reversed(self.stages) if not stage.is_empty)
-        if games is not None:
-            share = games / (last.games or games)
-        else:
-            share = (minutes or 0) / (last.minutes or minutes_so_far)
-        highest = max(stage.rate for stage in self.stages if stage.kind == last.kind)
-        rate = min(last.rate * math.sqrt(share), highest)
-
-        changes = {
-            "games": games or max(round(last.games * share), 1),
-            "minutes": minutes,
-            "rate": rate,
-            "final_rate": min(last.final_rate, rate),
-        }
-        return self.model_copy(update={"stages": [*self.stages, last.model_copy(update=changes)]})
+        highest = max(stage.rate for stage in self.stages if stage.kind == again.kind)
+        rate = min(again.rate * math.sqrt(share), highest)
+        again = again.model_copy(update={"rate": rate, "final_rate": min(again.final_rate, rate)})
+        return self.model_copy(update={"stages": [*self.stages, again]})
 
 
-def check_length(games: int | None, minutes: float | None) -> None:
-    if games is not None and minutes is not None:
-        raise InputError("give --games or --minutes, not both")
+def check_length(games: int | None, minutes: float | None, cpu_minutes: float | None) -> None:
+    lengths = {"--games": games, "--minutes": minutes, "--cpu-minutes": cpu_minutes}
+    given = [option for option, length in lengths.items() if length is not None]
+    if len(given) > 1:
+        raise InputError(f"give {given[0]} or {given[1]}, not both")
     if games is not None and not (isinstance(games, numbers.Integral) and 1 <= games <= MAX_GAMES):
         raise InputError(f"games must be a whole number from 1 to {MAX_GAMES:,}, not {games}")
-    if minutes is not None and not 0 < minutes <= MAX_MINUTES:
-        raise InputError(f"minutes must be above 0 and at most {MAX_MINUTES:,}, not {minutes}")
+
+    limit = TimeLimit.of(minutes, cpu_minutes)
+    if limit and not (isinstance(limit.minutes, numbers.Real) and 0 < limit.minutes <= MAX_MINUTES):
+        raise InputError(
+            f"{limit.option} must be a number above 0 and at most {MAX_MINUTES:,},"
+            f" not {quoted(limit.minutes)}"
+        )

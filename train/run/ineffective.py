@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from bg.files import user_path
 from bg.train.run.config import Config, Stage
 from bg.train.run.config_file import ConfigSource, flattened, full_names, load_config, presets
+from bg.train.run.plugins import Part, takes_usual_loss
 
 if TYPE_CHECKING:
     from bg.nn.model import Model
@@ -22,6 +23,7 @@ _REPLACED = {
     "features": ("network.inputs",),
     "optimiser": ("optimiser", "weight_decay"),
     "targets": ("kind", "lambda", "chain", "final_chain", "runners_up", "comparison_loss"),
+    "loss": ("equity_loss", "huber", "comparison_loss"),
 }
 _OF_THE_PRUNER = ("plays", "replies", "within", "lessons", "pruner_rate")
 
@@ -30,7 +32,7 @@ def ineffective_settings(
     source: ConfigSource,
     settings: Mapping[str, Any],
     config: Config,
-    plugins: Collection[str] = (),
+    parts: Mapping[str, Part],
 ) -> list[str]:
     """Of those that a user chose in `source` and `settings`, from which `config` was made."""
     chosen = {key: full_names(key, config) for key in settings}
@@ -43,7 +45,7 @@ def ineffective_settings(
         if own.model_fields_set <= {"version"}:
             warnings.append(f"{user_path(source)} has no settings, so this run has the defaults.")
         chosen |= _changed_in(own, chosen)
-    return warnings + list(_warnings(chosen, config, plugins, settings))
+    return warnings + list(_warnings(chosen, config, parts, settings))
 
 
 def _changed_in(own: Config, typed: Chosen) -> Chosen:
@@ -55,8 +57,10 @@ def _changed_in(own: Config, typed: Chosen) -> Chosen:
 
 
 def _rescaled(chosen: Chosen, asked: Config, scaled: Config) -> list[str]:
-    """Of lengths that `--games` or `--minutes` replaced. Several stages' games still set shares."""
-    lengths = (".minutes", ".games") if len(asked.stages) == 1 else (".minutes",)
+    """Of lengths that an option replaced. Several stages' games still set their shares."""
+    times = (".minutes", ".cpu_minutes")
+    lengths = (*times, ".games") if len(asked.stages) == 1 else times
+    option = scaled.time_limit.option if scaled.time_limit else "--games"
     before = flattened(asked)
     after = flattened(scaled)
 
@@ -64,7 +68,7 @@ def _rescaled(chosen: Chosen, asked: Config, scaled: Config) -> list[str]:
         return name.endswith(lengths) and before.get(name) != after.get(name)
 
     return [
-        f"The setting {key} does nothing here: --games or --minutes sets the length."
+        f"The setting {key} does nothing here: {option} sets the length."
         for key, names in chosen.items()
         if names and all(map(is_replaced, names))
     ]
@@ -73,7 +77,7 @@ def _rescaled(chosen: Chosen, asked: Config, scaled: Config) -> list[str]:
 def _warnings(
     chosen: Chosen,
     config: Config,
-    plugins: Collection[str],
+    parts: Mapping[str, Part],
     typed: Collection[str],
 ) -> Iterator[str]:
     for key, names in chosen.items():
@@ -81,30 +85,31 @@ def _warnings(
         live = [name for name in names if not _is_skipped(name, config)]
         if not live and key in typed:
             yield f"The setting {key} does nothing here: its stage has no games."
-        reasons = [_why_unused(name, config, plugins) for name in live]
+        reasons = [_why_unused(name, config, parts) for name in live]
         if reasons and all(reasons):
             yield f"The setting {key} does nothing here: {reasons[0]}."
 
 
 def _is_skipped(name: str, config: Config) -> bool:
     match name.split("."):
-        case ["stages", number, key] if key not in ("games", "minutes"):
+        case ["stages", number, key] if key not in ("games", "minutes", "cpu_minutes"):
             return config.stages[int(number)].is_empty
     return False
 
 
-def _why_unused(name: str, config: Config, plugins: Collection[str]) -> str | None:
+def _why_unused(name: str, config: Config, parts: Mapping[str, Part]) -> str | None:
     *table, key = name.split(".")
     short_name = key if name.startswith("stages.") else name
-    for part in plugins:
-        if short_name in _REPLACED.get(part, ()):
-            return f"your own {part} takes its place"
+    for kind, part in parts.items():
+        builds_on_ours = kind == "loss" and takes_usual_loss(part.code)
+        if short_name in _REPLACED[kind] and not builds_on_ours:
+            return f"your own {kind} takes its place"
 
     monitor = config.monitor
     match table, key:
         case ["stages", _], _ if key in _OF_THE_PRUNER and not config.network.pruner:
             return "the network has no pruner"
-        case ["stages", _], "replies" if "targets" in plugins:
+        case ["stages", _], "replies" if "targets" in parts:
             return None  # its backups use them in any kind of stage
         case ["stages", number], _:
             return config.stages[int(number)].unused(key)
@@ -144,7 +149,7 @@ def as_trained(
     trained: Config,
     stages_done: int,
     within_a_stage: bool,
-    plugins: Collection[str] = (),
+    parts: Mapping[str, Part],
 ) -> tuple[Config, list[str]]:
     """A resumed run's config, less the edits to what is past changing: its network and history."""
     done = trained.stages[:stages_done]
@@ -166,4 +171,4 @@ def as_trained(
         if value != kept.get(name)
     ]
     edits = {name: [name] for name, value in kept.items() if value != before.get(name, value)}
-    return config, warnings + list(_warnings(edits, config, plugins, edits))
+    return config, warnings + list(_warnings(edits, config, parts, edits))

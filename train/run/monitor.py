@@ -4,16 +4,16 @@ import contextlib
 import json
 import sys
 import time
-from typing import Self
+from typing import Any, Self
 
 from tqdm import tqdm
 
 from bg.files import sync, write_atomically
 from bg.nn.model import Model
-from bg.parallel.workers import Workers
 from bg.players.network import NetworkPlayer
 from bg.train.run.checkpoint import Progress
 from bg.train.run.config import Config
+from bg.train.run.cpu_time import UncountedWorkers
 from bg.train.run.events import EventLog
 from bg.train.run.folder import Row, Run, RunWriter
 from bg.train.run.matches import Checks
@@ -54,16 +54,16 @@ class Monitor:
         config: Config,
         progress: Progress,
         model: Model,
-        workers: Workers,
+        workers: int,
         show: bool,
     ) -> None:
         self._config = config
         self._pace = Pace()
         with contextlib.ExitStack() as stack:
-            self._checks = Checks(config, workers)
+            self._checks = Checks(config, stack.enter_context(UncountedWorkers(workers)))
             stack.callback(self._checks.close)
             self.log = MetricsLog(run, config, self._rewound(run, progress, model))
-            stack.pop_all()
+            self._stack = stack.pop_all()
 
         self._strength = ""
         for row in self.log.rows:
@@ -82,8 +82,10 @@ class Monitor:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, *error: Any) -> None:
+        self._stack.__exit__(*error)
+        with contextlib.suppress(OSError):
+            self._bar.close()
 
     def show(self, progress: Progress) -> None:
         """Move the bar, after a round."""
@@ -118,11 +120,6 @@ class Monitor:
             row = self._checked(row, model, progress, self.log.rows)
         self.log.add(row)
         self._note_strength(row)
-
-    def close(self) -> None:
-        self._checks.close()
-        with contextlib.suppress(OSError):
-            self._bar.close()
 
     def _rewound(self, run: RunWriter, progress: Progress, model: Model) -> list[Row]:
         """The rows up to the checkpoint. What came after it is about to be written again."""

@@ -8,8 +8,10 @@ _SETTLING_SECONDS = 10.0  # of a stage, before its pace says how long is left
 
 def share_done(config: Config, progress: Progress) -> float:
     """Stages count by their likely time. It is exactly 1 after the last round."""
-    timed = config.minutes is not None
-    costs = [(stage.minutes or 0) if timed else stage.cost for stage in config.stages]
+    limit = config.time_limit
+    costs: list[float] = [
+        getattr(stage, limit.setting) if limit else stage.cost for stage in config.stages
+    ]
     left = sum(costs[progress.stage + 1 :])
     if progress.stage < len(costs):
         left += (1 - progress.share_of(config.stages[progress.stage])) * costs[progress.stage]

@@ -1,5 +1,6 @@
 """The parts of the trainer that a user can replace. docs/extending.md shows each in use."""
 
+import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -24,10 +25,19 @@ class Plugins(NamedTuple):
     features: Callable[..., Any] | None = None  # boards (n, 2, 26) -> (n, size)
     optimiser: Callable[..., Any] | None = None  # (parameters, rate) -> a torch Optimizer
     targets: Callable[..., Any] | None = None  # targets.Round -> (n, 6)
+    loss: Callable[..., Any] | None = None  # (logits, targets, boards) -> a scalar tensor
 
     @classmethod
     def of(cls, parts: Mapping[str, Part]) -> "Plugins":
         return cls(**{name: part.code for name, part in parts.items()})
+
+
+def takes_usual_loss(loss: Callable[..., Any]) -> bool:
+    """Whether a user's loss asks for ours, by having a parameter `usual_loss`."""
+    try:
+        return "usual_loss" in inspect.signature(getattr(loss, "forward", loss)).parameters
+    except (TypeError, ValueError):  # a compiled function may have no signature
+        return False
 
 
 def load_parts(**given: Any) -> dict[str, Part]:

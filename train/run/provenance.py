@@ -94,8 +94,7 @@ class Provenance(pydantic.BaseModel):
         """A run that went on with other parts than it began with would be neither experiment."""
         for part, name in self.plugins.items():
             if part not in plugins:
-                how = f"--{part}" if part in ("module", "features") else f"resume(..., {part}=...)"
-                raise InputError(f"this run was trained with your {part}, {name}: give {how}")
+                raise InputError(f"this run was trained with your {part}, {name}: give --{part}")
         for part in plugins:
             if self.setups and part not in self.plugins:
                 raise InputError(f"this run was trained without your {part}: start a new one")

@@ -10,6 +10,7 @@ from bg.nn.tensor_file import read_tensors
 from bg.parallel.workers import Workers
 from bg.train.run.checkpoint import Checkpoint, Progress
 from bg.train.run.config import Config
+from bg.train.run.cpu_time import training_cpu_seconds, uncounted
 from bg.train.run.folder import RunWriter
 from bg.train.run.monitor import Monitor
 
@@ -36,8 +37,13 @@ class Recorder:
         self._is_saved = True
         self._noted_at = time.monotonic()
         self._saved_at = self._noted_at
-        self._cpu_seconds = self._cpu_clock()
+        self._cpu_seconds = training_cpu_seconds(actors)
 
+    def start_stage(self) -> None:
+        """Setting a stage up is not training: it may import much, and starts Ray's actors."""
+        self._cpu_seconds = training_cpu_seconds(self._actors)
+
+    @uncounted()
     def note(self, checkpoint: Checkpoint, losses: dict[str, float]) -> Progress:
         """Time a round. Log it and check its model, if it has passed one of the stage's marks."""
         progress = self._timed(checkpoint.progress)
@@ -80,12 +86,10 @@ class Recorder:
         self._run.add_snapshot(snapshot, progress.games)
         return snapshot
 
-    def _cpu_clock(self) -> float:
-        return time.process_time() + self._actors.remote_cpu_seconds
-
     def _timed(self, progress: Progress) -> Progress:
         now = time.monotonic()
-        cpu_seconds = self._cpu_clock()
+        # A kernel that another thread was still loading last time is taken off only now.
+        cpu_seconds = max(training_cpu_seconds(self._actors), self._cpu_seconds)
         progress = progress.after_seconds(now - self._noted_at, cpu_seconds - self._cpu_seconds)
         self._noted_at = now
         self._cpu_seconds = cpu_seconds

@@ -20,6 +20,16 @@ GamesOption = Annotated[
 MinutesOption = Annotated[
     float | None, typer.Option(metavar="M", help="Scale the stages to this much time in all.")
 ]
+CpuMinutesOption = Annotated[
+    float | None, typer.Option(metavar="M", help="The same in CPU time, on any workers.")
+]
+OptimiserOption = Annotated[
+    str | None, typer.Option(metavar="FILE.py:Class", help="Your torch optimiser.")
+]
+TargetsOption = Annotated[
+    str | None, typer.Option(metavar="FILE.py:function", help="Your targets.")
+]
+LossOption = Annotated[str | None, typer.Option(metavar="FILE.py:function", help="Your loss.")]
 SettingsOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, such as lambda=0.8."),
@@ -42,6 +52,7 @@ def train(
     ] = None,
     games: GamesOption = None,
     minutes: MinutesOption = None,
+    cpu_minutes: CpuMinutesOption = None,
     seed: Annotated[
         int | None, typer.Option(metavar="S", help="The same seed gives the same weights.")
     ] = None,
@@ -52,14 +63,15 @@ def train(
     settings: SettingsOption = None,
     resume: Annotated[
         Path | None,
-        typer.Option(
-            metavar="DIR", help="Continue a run. A larger --games or --minutes extends it."
-        ),
+        typer.Option(metavar="DIR", help="Continue a run. A greater length extends it."),
     ] = None,
     device: DeviceOption = "auto",
     ray: RayOption = None,
     module: ModuleOption = None,
     features: FeaturesOption = None,
+    optimiser: OptimiserOption = None,
+    targets: TargetsOption = None,
+    loss: LossOption = None,
 ) -> None:
     """Train a network by self-play."""
     from bg.train import Run, api
@@ -67,12 +79,12 @@ def train(
 
     code = {"module": module, "features": features}
     how: dict[str, Any] = {"workers": workers, "device": device, "ray": ray, **code}
+    how |= {"optimiser": optimiser, "targets": targets, "loss": loss}
+    how |= {"games": games, "minutes": minutes, "cpu_minutes": cpu_minutes}
     if resume is None:
         run = api.train(
             "quick" if config is None else config,
             out,
-            games=games,
-            minutes=minutes,
             seed=seed,
             init=init,
             settings=parse_settings(settings or []),
@@ -85,7 +97,7 @@ def train(
         _refuse_with_resume("--init", init)
         _refuse_with_resume("--set", settings or None)
         rows = Run(resume).metrics()
-        run = api.resume(resume, games=games, minutes=minutes, **how)
+        run = api.resume(resume, **how)
         if run.metrics() == rows:  # it was finished already
             return
 

@@ -72,7 +72,8 @@ def _logits(model: Model, x: Value) -> Value:
         with needs_torch("a network with its own module"), needs_extra("onnx", "gammon export"):
             from bg.nn.onnx.module import module_graph
 
-        return x.graph.include(module_graph(model, OPSET), x)
+        outputs = x.graph.include(module_graph(model, OPSET), x)
+        return outputs.take(range(OUTCOMES))  # any more are auxiliary
     # A compiled network plays with rounded weights, and in a rare position that shows by 0.004.
     is_compiled = model.encoding.name != OWN
     *hidden, last = dequantised(model.encoding, model.layers) if is_compiled else model.layers

@@ -15,7 +15,7 @@ from bg.nn.own_code import failing_as
 
 
 def module_graph(model: Model, opset: int) -> onnx.GraphProto:
-    """From the inputs, (n, size), to the logits, (n, 6). Its names all start with "module/"."""
+    """From the inputs, (n, size), to all its outputs. Its names start with "module/"."""
     module = model.as_net().module
     assert module is not None
     # torch reports on its own workings, at length, even when all goes well.

@@ -120,5 +120,5 @@ def test_games_scale_the_stages_in_proportion(games):
 def test_minutes_are_shared_by_each_stages_cost():
     config = load_config("quick")
     first, second = config.scaled(None, 5).stages[:2]
-    assert config.scaled(None, 5).minutes == pytest.approx(5)
+    assert config.scaled(None, 5).time_limit.minutes == pytest.approx(5)
     assert first.minutes / second.minutes == pytest.approx(first.cost / second.cost)

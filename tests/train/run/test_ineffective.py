@@ -7,11 +7,12 @@ from bg.train import resume, train
 from bg.train.run.config_file import load_config, presets
 from bg.train.run.folder import RunWriter
 from bg.train.run.ineffective import ineffective_settings
+from bg.train.run.plugins import load_parts
 from tests.train.run.tiny import QUIET, TINY, assert_same
 
 
-def warnings_for(source, settings, plugins=()):
-    return ineffective_settings(source, settings, load_config(source, settings), plugins)
+def warnings_for(source, settings, **own):
+    return ineffective_settings(source, settings, load_config(source, settings), load_parts(**own))
 
 
 @pytest.mark.parametrize(
@@ -47,12 +48,13 @@ def test_a_setting_that_does_nothing_is_named(settings, named):
 )
 def test_a_length_that_a_flag_replaces_is_named(preset, key, games, minutes, warned):
     config = load_config(preset, {key: 7}).scaled(games, minutes)
-    said = f"The setting {key} does nothing here: --games or --minutes sets the length."
-    assert ineffective_settings(preset, {key: 7}, config) == [said] * warned
+    option = "--games" if games else "--minutes"
+    said = f"The setting {key} does nothing here: {option} sets the length."
+    assert ineffective_settings(preset, {key: 7}, config, {}) == [said] * warned
 
 
 def test_a_users_own_part_displaces_the_settings_for_ours():
-    [warning] = warnings_for("quick", {"hidden": [9], "rate": 0.1}, ["module"])
+    [warning] = warnings_for("quick", {"hidden": [9], "rate": 0.1}, module=len)
     assert "hidden does nothing here: your own module" in warning
 
 

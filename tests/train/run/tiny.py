@@ -26,6 +26,7 @@ TINY = Config.model_validate(
             "games": 2,
             "checks": 2,
             "rival_share": 0,
+            "pr_share": 0,
             "final_opponent": "easy",
             "final_games": 10,
         },
