@@ -26,7 +26,7 @@ ANSWERS = (Action.TAKE, Action.PASS, Action.BEAVER)  # the other cube actions ar
 NOT_TURNED = (Action.NO_DOUBLE, Action.NO_RACCOON)  # a game's record does not list these
 
 # What eXtreme Gammon's PR leaves out, and so ours.
-_IDLE = 0.001  # a choice between plays, or a double, that changes less than this
+IDLE = 0.001  # a choice between plays, or a double, that changes less than this
 _OBVIOUS = 0.2  # holding the cube when a double is wrong by this much
 _HOPELESS = -0.9  # and when the equity is below this
 
@@ -76,7 +76,7 @@ class Decision:
     @property
     def counts(self) -> bool:
         """Whether it is a decision for the error rate."""
-        return self.spread is not None and self.spread >= _IDLE
+        return self.spread is not None and self.spread >= IDLE
 
     @property
     def kind(self) -> str:
@@ -159,9 +159,9 @@ class CubeChoice:
         if self.action not in NOT_TURNED:
             return True
         held, doubled = self.options.values()
-        if doubled - held >= _IDLE:
+        if doubled - held >= IDLE:
             return True
-        return _IDLE <= held - doubled < _OBVIOUS and held > _HOPELESS
+        return IDLE <= held - doubled < _OBVIOUS and held > _HOPELESS
 
     def __repr__(self) -> str:
         verdict = f"loses {self.loss:.3f} to {self.better}" if self.loss else "is best"

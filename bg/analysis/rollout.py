@@ -62,7 +62,10 @@ class Rollout:
 
 @dataclass(frozen=True)
 class Roller:
-    """`player` plays both sides, and `judge` takes the luck out."""
+    """`player` plays both sides, and `judge` takes the luck out.
+
+    With `truncation`, a game stops after that many more turns, and the judge says what it is worth.
+    """
 
     player: Player
     judge: Search
@@ -70,6 +73,7 @@ class Roller:
     seed: int
     workers: Workers
     games_at_once: int = GAMES_AT_ONCE[0]
+    truncation: int | None = None
 
     def __post_init__(self) -> None:
         checked_count(self.games, "a rollout's games", MAX_GAMES)
@@ -131,7 +135,7 @@ class Roller:
         """
         root = stakes[0]
         start_stakes = stack_stakes(filter(None, stakes)) if root else None
-        scorer = _Scorer(self.player, self.judge, root)
+        scorer = _Scorer(self.player, self.judge, root, self.truncation)
         step = self.games_at_once
         batches = (range(at, min(at + step, self.games)) for at in range(0, self.games, step))
         calls = ((play, scorer, starts, start_stakes, self.seed, games) for games in batches)
@@ -162,6 +166,7 @@ class _Scorer(NamedTuple):
     player: Player
     judge: Search
     root: Stake | None
+    truncation: int | None
 
     def worth(self, equities: Any, stakes: Stakes | None, mine: bool) -> Values:
         """From equities for one side at its stakes, the rollout's side's at the root."""
@@ -232,4 +237,10 @@ def _after_plays(scorer: _Scorer, after: Boards, stakes: Stakes | None, keys: Ke
         if len(ply.games):
             luck = scorer.luck(ply.boards, ply.rolls, ply.stakes, mine)
             results[going[ply.games]] += scorer.won(ply.margins, ply.stakes, mine) - luck
+        if ply.turn + 1 == scorer.truncation:
+            cut = np.flatnonzero(ply.margins == 0)
+            state = ply.state.select(cut)
+            equities = scorer.judge.equities(state.boards, state.stakes)
+            results[going[ply.games[cut]]] += scorer.worth(equities, state.stakes, not mine)
+            break
     return results

@@ -1,0 +1,1 @@
+"""Judging a player on decisions whose answers are known: `gammon evaluate`."""
