@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from bg.analysis.benchmark.api import evaluate
     from bg.analysis.hints.api import hint, rollout
     from bg.analysis.review.match_file import review
     from bg.arena.match import play_match
@@ -30,6 +31,7 @@ __all__ = [
     "Position",
     "Stake",
     "encode",
+    "evaluate",
     "from_boards",
     "hint",
     "load_network",
@@ -43,6 +45,7 @@ __all__ = [
 
 # Names load on first use, so that the command line starts without waiting for numba.
 _MODULES = {
+    "bg.analysis.benchmark.api": ["evaluate"],
     "bg.analysis.hints.api": ["hint", "rollout"],
     "bg.analysis.review.match_file": ["review"],
     "bg.arena.match": ["play_match"],

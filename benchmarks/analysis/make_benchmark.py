@@ -141,10 +141,7 @@ def choose(network: SearchPlayer, seed: int, scale: float) -> list[Unlabelled]:
 
 def label(labeller: Labeller, asked: Unlabelled, seed: int) -> Labelled:
     position, dice, stake, game = asked
-    if dice:
-        equities = labeller.plays(position, dice, stake, seed)
-    else:
-        equities = labeller.cube(position, stake or Stake(), seed)
+    equities = labeller.equities(position, dice, stake, seed)
     return Labelled(position, dice, stake, equities, game)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bg.analysis.benchmark.problems import CubeProblems, PlayProblems, Problems
 from bg.analysis.decisions import IDLE
@@ -32,7 +33,7 @@ class Labelled(NamedTuple):
     dice: Dice | None
     stake: Stake | None
     equities: Values  # of the legal plays in their order, or the doubler's three
-    game: Hashable = None  # errors in one game go together. None is a game of its own
+    game: Hashable  # errors in one game go together
 
     @property
     def counts(self) -> bool:
@@ -65,14 +66,17 @@ class DecisionSet:
         games = []
         numbers: dict[Hashable, int] = {}
         for each in cubeless + cubeful + cubes:
-            game = object() if each.game is None else each.game
             for kind in [kind_of(each.position)] if each.dice else [CUBE, CUBE]:
                 kinds.append(KINDS.index(kind))
-                games.append(numbers.setdefault(game, len(numbers)))
+                games.append(numbers.setdefault(each.game, len(numbers)))
         return cls(name, tuple(batches), np.array(kinds), np.array(games))
 
     def __len__(self) -> int:
         return len(self.kinds)
+
+    def of_kind(self, kind: str | None) -> NDArray[np.bool_]:
+        """Which decisions are of this kind. None means all."""
+        return np.ones(len(self), np.bool_) if kind is None else self.kinds == KINDS.index(kind)
 
     @functools.cached_property
     def digest(self) -> str:

@@ -32,11 +32,15 @@ class Labeller:
     network: SearchPlayer
     games: int = 0
 
-    @property
-    def deepest(self) -> SearchPlayer:
-        return self.network.at_depth(MAX_PLIES)
+    def equities(
+        self, position: Position, dice: Dice | None, stake: Stake | None, seed: int = 0
+    ) -> Values:
+        """Of a roll's plays, or without dice of the cube decision."""
+        if dice:
+            return self._plays(position, dice, stake, seed)
+        return self._cube(position, stake or Stake(), seed)
 
-    def plays(self, position: Position, dice: Dice, stake: Stake | None, seed: int = 0) -> Values:
+    def _plays(self, position: Position, dice: Dice, stake: Stake | None, seed: int) -> Values:
         """The mover's equity after each of `position.legal_plays(dice)`."""
         plays = position.legal_plays(dice)
         equities = self._searched(plays, stake, plies=0)
@@ -54,9 +58,9 @@ class Labeller:
             _refine(equities, leading, rolled)
         return equities
 
-    def cube(self, position: Position, stake: Stake, seed: int = 0) -> Values:
+    def _cube(self, position: Position, stake: Stake, seed: int) -> Values:
         """The doubler's equities: no double, double and take, double and pass."""
-        search = self.deepest.search(STANDARD)
+        search = self.network.at_depth(MAX_PLIES).search(STANDARD)
         found = search.cube_decisions(position.board[None], stake.repeated(1)).row(0)
         gaps = (found.no_double - found.doubled, found.double_take - found.double_pass)
         if not self.games or min(map(abs, gaps)) > _CLOSE_CUBE:

@@ -7,7 +7,6 @@ import numpy as np
 
 from bg.analysis.benchmark.decision_set import DecisionSet
 from bg.analysis.benchmark.problems import WrongChoice
-from bg.analysis.kinds import KINDS
 from bg.analysis.rating import COSTLY, SLIGHT, pr
 from bg.arena.statistics import Estimate, Interval, Values, mean_and_error, running_sums
 from bg.engine.board import Indices
@@ -53,15 +52,11 @@ class Score:
             costliest = chosen[np.argsort(-batch.losses[chosen], kind="stable")[:count]]
             shown = costliest[batch.losses[costliest] >= SLIGHT]
             mistakes += [batch.mistake(option) for option in shown.tolist()]
-        return sorted(mistakes, key=lambda mistake: -mistake.loss)[:count]
+        return sorted(dict.fromkeys(mistakes), key=lambda mistake: -mistake.loss)[:count]
 
     def _as_pr(self, losses: Values, kind: str | None) -> Estimate:
-        games = self.decisions.games
-        if kind is not None:
-            of_kind = self.decisions.kinds == KINDS.index(kind)
-            losses = losses[of_kind]
-            games = games[of_kind]
-        return pr_estimate(losses, games)
+        counted = self.decisions.of_kind(kind)
+        return pr_estimate(losses[counted], self.decisions.games[counted])
 
 
 def pr_estimate(losses: Values, games: Indices) -> Estimate:

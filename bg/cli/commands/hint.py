@@ -24,7 +24,6 @@ NETWORK = "net@2"
 ROLLOUT_NETWORK = "net"
 TOP = 5
 _BARE_XGID = re.compile(r"-[-a-oA-O]{15}")  # how one starts, and no option does
-_SHORTEST_ID = 12  # a Match ID
 
 
 class HintCommand(TyperCommand):
@@ -100,7 +99,7 @@ def hint(
     from bg.players.names import load_network
 
     check_cube_options(bool(cube), None, rules)
-    text, roll = _position_and_dice([position, *(dice or [])])
+    text, roll = api.position_and_dice([position, *(dice or [])])
     seed = checked_seed(seed)
     if top is None and not play:
         top = TOP
@@ -117,9 +116,3 @@ def hint(
             player = load_network(ROLLOUT_NETWORK) if network is None else judge
             for so_far in roll_out(result, player, rollout, seed, pool):
                 progress.update(dataclasses.replace(result, rollout=so_far))
-
-
-def _position_and_dice(words: list[str]) -> tuple[str, str]:
-    """The shell splits a pasted `Position ID: ...` into words. The dice follow the last ID."""
-    end = max((at for at, word in enumerate(words, 1) if len(word) >= _SHORTEST_ID), default=1)
-    return " ".join(words[:end]), " ".join(words[end:])
