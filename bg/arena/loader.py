@@ -29,11 +29,11 @@ class PlayerLoader:
         self,
         module: Any = None,
         features: Any = None,
-        on_fault: Callable[[PlayerError], object] = _log.warning,
+        on_fault: Callable[[PlayerError], object] | None = None,
     ) -> None:
         self._module = module
         self._features = features
-        self._on_fault = on_fault
+        self._on_fault = on_fault or _log.warning
         self._stack = contextlib.ExitStack()
 
     def open(self, player: Name | Player) -> Player:

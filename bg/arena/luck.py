@@ -6,7 +6,7 @@ variate.
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,8 @@ from bg.players.network import NetworkPlayer
 from bg.players.pubeval import PubevalPlayer
 from bg.players.search_player import SearchPlayer
 
+Opening: TypeAlias = bool | NDArray[np.bool_]  # for all rolls, or for each
+
 JUDGE_FILTER = Filter(3, 0.04)  # a judge need not find the best play, only a good one quickly
 TRIAL_GAMES = 40
 _QUICK_GAIN = 2.0  # between quick players, judging takes longer than playing
@@ -38,19 +40,20 @@ class Judging(NamedTuple):
 
 
 def roll_luck(
-    search: Search, boards: Boards, rolls: Rolls, opening: bool, stakes: Stakes | None = None
+    search: Search, boards: Boards, rolls: Rolls, opening: Opening, stakes: Stakes | None = None
 ) -> Values:
     """The equity that each roll gained for the side on roll. An opening roll is never a double.
 
     With `stakes` it is cubeful: for each unit of the cube, and normalised at a score.
     """
     equities = search.equities_by_roll(boards, stakes).astype(np.float64)
-    expected = (equities * (OPENING_CHANCES if opening else ROLL_CHANCES)).sum(axis=1)
+    chances = np.where(np.reshape(opening, (-1, 1)), OPENING_CHANCES, ROLL_CHANCES)
+    expected = (equities * chances).sum(axis=1)
     return np.asarray(equities[np.arange(len(boards)), roll_indices(rolls)] - expected)
 
 
 def result_luck(
-    search: Search, boards: Boards, rolls: Rolls, opening: bool, stakes: Stakes | None
+    search: Search, boards: Boards, rolls: Rolls, opening: Opening, stakes: Stakes | None
 ) -> Values:
     """The same in the units of a result: points, or at a score +1 for the match and -1 without."""
     luck = roll_luck(search, boards, rolls, opening, stakes)

@@ -6,18 +6,20 @@ import dataclasses
 import itertools
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from bg.arena.book import Book, BookSource, BookTally, Starts, read_book
 from bg.arena.loader import PlayerLoader
 from bg.arena.luck import TRIAL_GAMES, luck_pays
 from bg.arena.pairs import Pairing, PlayedPairs, play_pairs
+from bg.arena.report import MatchReport
 from bg.arena.results import (
     ADJUSTED,
     MEASURES,
     RAW,
-    MatchResult,
+    book_result,
     lead_and_error,
     match_result,
     pair_totals,
@@ -33,11 +35,14 @@ from bg.engine.game import Game
 from bg.engine.rules import STANDARD, Rules, rules_named
 from bg.engine.stake import Stake, checked_length
 from bg.errors import InputError, quoted
+from bg.parallel.backends import open_workers
 from bg.parallel.stopping import Stopped, check_stop, stopping_on
 from bg.parallel.workers import Workers, checked_count
 from bg.players.base import Player
 from bg.players.names import Name
 from bg.players.search_player import SearchPlayer
+
+Call: TypeAlias = tuple[Pairing, int, int, bool, Starts | None]  # the arguments of `play_pairs`
 
 MAX_GAMES = 10**12
 # A batch should be long enough to hide Python's share of the work, which holds the GIL, and short
@@ -59,14 +64,16 @@ def play_match(
     *,
     judge: Name | SearchPlayer | None = None,
     sprt: float | None = None,
-    on_progress: Callable[[MatchResult], object] | None = None,
+    on_progress: Callable[[MatchReport], object] | None = None,
     on_game: Callable[[Game], object] | None = None,
     cube: bool = False,
     to: int | None = None,
+    book: BookSource | None = None,
     module: Any = None,
     features: Any = None,
+    ray: str | None = None,
     stop: threading.Event | None = None,
-) -> MatchResult:
+) -> MatchReport:
     """Play A against B in pairs of games: the same dice, with the seats swapped.
 
     Args:
@@ -83,7 +90,9 @@ def play_match(
         on_game: Called with each game, in order.
         cube: Play for money with the doubling cube.
         to: Play matches to this many points, with the cube.
+        book: A file with one ID a line, or a list of IDs or positions. Each pair starts from one.
         module, features: One of each, or lists. Each network takes those it was trained with.
+        ray: Play on Ray: "local" for a private instance, or a cluster's address.
         stop: Once this is set, the result so far is returned.
 
     Example:
@@ -95,15 +104,16 @@ def play_match(
     rules = rules_named(rules)
     stake = starting_stake(cube, to, rules)
     test = None if sprt is None else Sprt(sprt)
+    starts = None if book is None else read_book(book, stake)
 
     with PlayerLoader(module, features) as loader:
         players = (loader.open(a), loader.open(b))
         [judging] = loader.judges([players], luck, judge)
         pairing = Pairing(players, seed, rules, judging.judge, stake)
-        match = Match(pairing, games, test, on_game, judging.least_gain)
+        match = Match(pairing, games, test, on_game, judging.least_gain, starts)
 
         stopping = stopping_on(stop or threading.Event())
-        with contextlib.suppress(Stopped), borrowed(workers) as pool, stopping:
+        with contextlib.suppress(Stopped), borrowed(workers, ray) as pool, stopping:
             for _ in run_matches([match], pool):
                 if on_progress:
                     on_progress(match.result)
@@ -126,9 +136,13 @@ def starting_stake(cube: bool, to: int | None, rules: Rules) -> Stake | None:
     return Stake() if to is None else Stake(length=checked_length(to))
 
 
-def borrowed(workers: int | Workers | None) -> contextlib.AbstractContextManager[Workers]:
+def borrowed(
+    workers: int | Workers | None, ray: str | None = None
+) -> contextlib.AbstractContextManager[Workers]:
     """Workers that the caller made stay open."""
-    return contextlib.nullcontext(workers) if isinstance(workers, Workers) else Workers(workers)
+    if isinstance(workers, Workers):
+        return contextlib.nullcontext(workers)
+    return open_workers(workers, ray)
 
 
 class Match:
@@ -145,6 +159,7 @@ class Match:
         sprt: Sprt | None = None,
         on_game: Callable[[Game], object] | None = None,
         least_gain: float = 0.0,
+        book: Book | None = None,
     ) -> None:
         self._pairing = pairing
         self._games = games
@@ -154,18 +169,19 @@ class Match:
         self._batch_pairs = _FIRST_BATCH
         self._handed_out = 0  # games
         self._least_gain = least_gain  # zero once the trial is over
+        self._tally = BookTally(book, pairing.seed, (games + 1) // 2) if book else None
 
         a, b = pairing.players
         untried = (is_untried(a), is_untried(b)) if pairing.stake else (False, False)
-        self._allowed = surprises(pairing.rules, pairing.stake, untried)
-        self.result = match_result(pairing, self._sums, self._allowed, sprt, Verdict.UNDECIDED)
+        self._allowed = surprises(pairing.rules, pairing.stake, untried, book)
+        self.result = self._report(Verdict.UNDECIDED)
 
     @property
     def is_over(self) -> bool:
         return self.result.games == self._games or self.result.verdict != Verdict.UNDECIDED
 
-    def next_batch(self, workers: int) -> tuple[Pairing, int, int, bool] | None:
-        """The arguments for `play_pairs`, or None if no games are left."""
+    def next_batch(self, workers: int) -> Call | None:
+        """None if no games are left."""
         left = self._games - self._handed_out
         if not left:
             return None
@@ -181,7 +197,8 @@ class Match:
 
         first_pair = self._handed_out // 2
         self._handed_out += games
-        return self._pairing, first_pair, games, self._on_game is not None
+        starts = self._tally.starts(first_pair, (games + 1) // 2) if self._tally else None
+        return self._pairing, first_pair, games, self._on_game is not None, starts
 
     def add(self, batch: PlayedPairs) -> None:
         totals, shares = pair_totals(batch, self._pairing.to)
@@ -191,13 +208,21 @@ class Match:
                 self._on_game(game)
 
         self._sums = sums[-1].copy()
+        if self._tally:
+            counted = slice(len(sums))
+            self._tally.add(totals[counted, RAW], totals[counted, ADJUSTED], shares[counted, RAW])
         if self._least_gain and self._sums[RAW, GAMES] == TRIAL_GAMES and not verdict:
             self._end_trial()
-        self.result = match_result(self._pairing, self._sums, self._allowed, self._sprt, verdict)
+        self.result = self._report(verdict)
 
         largest = _LARGEST_RECORDED_BATCH if self._on_game else _LARGEST_BATCH
         pairs_a_second = len(batch.luck) / batch.seconds
         self._batch_pairs = min(int(pairs_a_second * _BATCH_SECONDS) + 1, largest)
+
+    def _report(self, verdict: Verdict) -> MatchReport:
+        result = match_result(self._pairing, self._sums, self._allowed, self._sprt, verdict)
+        book = book_result(self._tally, result, self._allowed) if self._tally else None
+        return MatchReport(**vars(result) | {"book": book})
 
     def _until_settled(self, sums: Values) -> tuple[Values, Verdict]:
         """The sums up to the first pair at which the SPRT has a verdict, and that verdict.
@@ -208,7 +233,8 @@ class Match:
             return sums, Verdict.UNDECIDED
 
         leads = sums[:, ADJUSTED if self._pairing.judge else RAW]
-        lead, error = lead_and_error(leads, self._allowed.worst, self._allowed, win_rate(sums))
+        wins = win_rate(sums, self._allowed)
+        lead, error = lead_and_error(leads, self._allowed.worst, self._allowed, wins)
         verdicts = self._sprt.verdicts(lead, error)
         settled = np.flatnonzero(verdicts)
         if not len(settled):
@@ -225,7 +251,7 @@ def run_matches(matches: Sequence[Match], workers: Workers) -> Iterator[None]:
     """Play the matches side by side, a batch of each in turn, and yield after every batch."""
     owners: collections.deque[Match] = collections.deque()
 
-    def calls() -> Iterator[tuple[Pairing, int, int, bool]]:
+    def calls() -> Iterator[Call]:
         waiting = collections.deque(matches)
         while waiting:
             match = waiting.popleft()

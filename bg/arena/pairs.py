@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bg.arena.book import Starts
 from bg.arena.games import Doubles, Ply, play_out
 from bg.arena.luck import judge_search, result_luck
 from bg.arena.statistics import Values
@@ -19,6 +20,7 @@ from bg.engine.position import Play, Position
 from bg.engine.rules import BACKGAMMON, GAMMON, SINGLE, Rules
 from bg.engine.stake import Stake
 from bg.engine.step import Action, Ending
+from bg.evaluation.search import Search
 from bg.players.base import Player
 from bg.players.search_player import SearchPlayer
 
@@ -35,7 +37,7 @@ _MARGINS = np.array([SINGLE, GAMMON, BACKGAMMON])
 
 @dataclass(frozen=True)
 class Pairing:
-    """All that decides a match's games. Pair n plays the dice stream (seed, n) from both seats."""
+    """With any book, all that decides a match. Pair n plays the dice (seed, n) from both seats."""
 
     players: tuple[Player, Player]
     seed: int
@@ -65,8 +67,13 @@ class PlayedPairs(NamedTuple):
     seconds: float
 
 
-def play_pairs(pairing: Pairing, first_pair: int, games: int, record: bool) -> PlayedPairs:
-    """Play `games` games, starting at a pair's number. If they are odd, the last has no partner."""
+def play_pairs(
+    pairing: Pairing, first_pair: int, games: int, record: bool, starts: Starts | None = None
+) -> PlayedPairs:
+    """Play `games` games, starting at a pair's number. If they are odd, the last has no partner.
+
+    `starts` has a row for each pair. In a match to a score, only the first game begins there.
+    """
     started = time.perf_counter()
     keys = game_keys(pairing.seed, first_pair + np.arange((games + 1) // 2))
     entries = np.arange(games)  # twice the pair, plus the seat that moves first
@@ -74,7 +81,11 @@ def play_pairs(pairing: Pairing, first_pair: int, games: int, record: bool) -> P
         entries[-1] += 1 - int(keys[-1]) % 2
 
     keeper = _Scorekeeper(pairing, 2 * len(keys), record)
-    state = GameBatch.start(keys[entries // 2], pairing.rules, pairing.stake, entries % 2)
+    pairs = entries // 2
+    if starts is None:
+        state = GameBatch.start(keys[pairs], pairing.rules, pairing.stake, entries % 2)
+    else:
+        state = starts.select(pairs).begin(keys[pairs], pairing.rules, entries % 2)
     while True:
         state = keeper.play(state, entries)
         if not pairing.to or state.match_over.all():
@@ -110,28 +121,28 @@ class _Scorekeeper:
         end = dataclasses.replace(start, status=start.status.copy())
         for opener in (0, 1):
             rows = np.flatnonzero(start.seat == opener)
-            for ply in play_out((players[opener], players[1 - opener]), start.select(rows)):
+            opened = start.select(rows)
+            for ply in play_out((players[opener], players[1 - opener]), opened):
                 if ply.doubles:
                     end.status[rows[ply.doubles.games]] = ply.doubles.state.status
                 won = ply.margins.nonzero()[0]
                 if len(won):
                     end.status[rows[ply.games[won]]] = ply.state.status[won]
                 if self._judge or ply.doubles or self.records:
-                    self._note(ply, (opener + ply.turn) % 2, entries[rows])
+                    self._note(ply, opened, (opener + ply.turn) % 2, entries[rows])
 
         self._count_results(start, end, entries)
         if self.records and self._pairing.stake:
             self._record_results(end, entries)
         return end
 
-    def _note(self, ply: Ply, seat: int, entries: Indices) -> None:
+    def _note(self, ply: Ply, start: GameBatch, seat: int, entries: Indices) -> None:
         if doubles := ply.doubles:
             doubled = entries[doubles.games]
             self.counts[doubled, seat, DOUBLES] += 1
             self.counts[doubled, 1 - seat, np.where(doubles.taken, TAKES, PASSES)] += 1
         if self._judge and len(ply.games):
-            opening = self._pairing.rules.opening_roll and ply.turn == 0
-            luck = result_luck(self._judge, ply.boards, ply.rolls, opening, ply.stakes)
+            luck = _luck(self._judge, ply, start)
             self.luck[entries[ply.games]] += -luck if seat else luck
         if self.records:
             games = [self.records[entry][-1] for entry in entries]
@@ -158,7 +169,18 @@ class _Scorekeeper:
         stakes = start.seat_stakes
         for row, entry in enumerate(entries):
             stake = None if stakes is None else Stake.from_record(stakes[row])
-            self.records[entry].append(Game(self._pairing.names, start.rules, stake=stake))
+            set_up = None if start.opening[row] else Position.from_board(start.boards[row])
+            game = Game(self._pairing.names, start.rules, stake=stake, start=set_up)
+            self.records[entry].append(game)
+
+
+def _luck(judge: Search, ply: Ply, start: GameBatch) -> Values:
+    """The mover's. Dice that a book gave were never rolled, so they have none."""
+    if ply.turn:
+        return result_luck(judge, ply.boards, ply.rolls, False, ply.stakes)
+    opening = start.opening[ply.games] & start.rules.opening_roll
+    luck = result_luck(judge, ply.boards, ply.rolls, opening, ply.stakes)
+    return np.where(start.status["first_dice"][ply.games], 0.0, luck)
 
 
 def _record_doubles(doubles: Doubles, seat: int, games: list[Game]) -> None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
-from bg.arena.tournament import TournamentResult
+from bg.arena.ratings import TournamentResult
 from bg.errors import needs_extra
 from bg.outputs import PLOT, checked_output, writing
 

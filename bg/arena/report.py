@@ -6,12 +6,13 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from bg.arena.results import MatchResult, PlayerResult, lead_unit
+from bg.arena.ratings import TournamentResult
+from bg.arena.results import BookResult, MatchResult, PlayerResult, lead_unit
 from bg.arena.runaway import OUTCLASSED_GAMES, OUTCLASSED_WINS
 from bg.arena.sprt import ERROR_RATE, Sprt, Verdict
 from bg.arena.statistics import TELLING_GAMES, Estimate, Interval
-from bg.arena.tournament import TournamentResult
 from bg.errors import plural
+from bg.text import escaped_lines
 
 _COUNT_KEYS = ("match_wins", "doubles", "takes", "passes")
 _NO_INTERVAL = (
@@ -20,6 +21,26 @@ _NO_INTERVAL = (
     f" {OUTCLASSED_GAMES:,} if it wins under {OUTCLASSED_WINS:.0%}."
 )
 _WILD_CUBE = "Rare games with a very high cube may decide the points, and intervals allow for them."
+
+
+class _Printed:
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        """Jupyter shows this."""
+        printer.text(str(self))
+
+
+class MatchReport(_Printed, MatchResult):
+    """A result that prints as the command's."""
+
+    def __str__(self) -> str:
+        return escaped_lines(match_text(self))
+
+
+class TournamentReport(_Printed, TournamentResult):
+    """A result that prints as the command's."""
+
+    def __str__(self) -> str:
+        return escaped_lines(tournament_text(self))
 
 
 def match_text(result: MatchResult) -> str:
@@ -35,7 +56,10 @@ def match_text(result: MatchResult) -> str:
     if result.cube:
         paragraphs.append(_counts_table(result))
     paragraphs.append(_lead_table(result))
-    paragraphs.append(f"Brackets hold 95% intervals. {_conclusion(result)}")
+    scope = " over this book" if result.book else ""
+    paragraphs.append(f"Brackets hold 95% intervals{scope}. {_conclusion(result)}")
+    if result.book and 2 * result.book.played < result.games:  # else the intervals are the same
+        paragraphs.append(_beyond_text(result, result.book))
     return "\n\n".join(paragraphs + _cube_notes([result]))
 
 
@@ -74,6 +98,7 @@ def match_json(result: MatchResult) -> dict[str, Any]:
         "seed": result.seed,
         **_terms_json(result),
         "sprt": sprt,
+        **({"book": dataclasses.asdict(result.book)} if result.book else {}),
     }
 
 
@@ -82,6 +107,7 @@ def tournament_text(result: TournamentResult) -> str:
     adjusted = sum(match.judge is not None for match in matches)
     meetings = "Pairings" if result.to else "Matches"
     have_intervals = all(match.ci95 for match in matches if match.games)
+    scope = " from this book" if result.book else ""
     unknown = "" if have_intervals else ", and a ? one that has none"
 
     paragraphs = [
@@ -89,7 +115,7 @@ def tournament_text(result: TournamentResult) -> str:
         _ratings_table(result),
         f"{result.unit.capitalize()} for the row against the column:",
         _cross_table(result),
-        f"A rating is {result.unit} against the field, with its 95% interval in brackets.\n"
+        f"A rating is {result.unit} against the field{scope}, with its 95% interval in brackets.\n"
         f"A ~ marks a result whose own interval includes zero{unknown}."
         f" {meetings} adjusted for luck: {adjusted} of {len(matches)}.",
     ]
@@ -98,6 +124,10 @@ def tournament_text(result: TournamentResult) -> str:
 
 def tournament_json(result: TournamentResult) -> dict[str, Any]:
     """Players come in the order given, and a match names its two by their indices."""
+    book = {}
+    if result.book:
+        book["book"] = {"name": result.book.name, "positions": result.book.positions}
+
     return {
         "games": result.games,
         "players": [
@@ -117,6 +147,7 @@ def tournament_json(result: TournamentResult) -> dict[str, Any]:
         ],
         "seed": result.seed,
         **_terms_json(result),
+        **book,
     }
 
 
@@ -169,6 +200,15 @@ def _lead_table(result: MatchResult) -> str:
     return table_text(rows)
 
 
+def _beyond_text(result: MatchResult, book: BookResult) -> str:
+    if result.match_wins and book.beyond_ci95:
+        lead = f"{_rate(result.match_wins.mean, book.beyond_ci95)} per cent of matches"
+    else:
+        lead = f"{points_text(result.points_per_game, book.beyond_ci95)} points a game"
+    name = result.players[0].name
+    return f"On other positions like the {book.played:,} played, {name} can expect {lead}."
+
+
 def _ratings_table(result: TournamentResult) -> str:
     keys = _count_keys(result)
     has_snapshots = any(entrant.training for entrant in result.entrants)
@@ -219,9 +259,12 @@ def _length(result: MatchResult | TournamentResult) -> str:
 
 
 def _terms(result: MatchResult | TournamentResult) -> str:
+    terms = f"{result.rules.name} rules"
     if result.cube:
-        return "with the cube" if result.to else "for money with the cube"
-    return f"{result.rules.name} rules"
+        terms = "with the cube" if result.to else "for money with the cube"
+    if book := result.book:
+        terms += f", from {book.name or 'a book'} ({plural(book.positions, 'position')})"
+    return terms
 
 
 def _terms_json(result: MatchResult | TournamentResult) -> dict[str, Any]:

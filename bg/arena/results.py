@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bg.arena.book import Book, BookTally
 from bg.arena.pairs import DOUBLES, MATCH_WINS, POINTS, WINS, Pairing, PlayedPairs
 from bg.arena.runaway import Untried, is_outclassed, money_mean_and_error
 from bg.arena.sprt import Sprt, Verdict
@@ -16,6 +17,7 @@ from bg.arena.statistics import (
     Estimate,
     Interval,
     Values,
+    even_win_rate,
     mean_and_error,
     runaway_turns,
 )
@@ -52,8 +54,19 @@ class PlayerResult:
 
 
 @dataclass(frozen=True)
+class BookResult:
+    """How a match used its book."""
+
+    name: str | None  # of its file
+    positions: int  # its lines
+    played: int  # different positions
+    # For other positions like these: the interval of points a game, or of the match win rate.
+    beyond_ci95: Interval | None
+
+
+@dataclass(frozen=True)
 class MatchResult:
-    """Points and the match win rate are the first player's."""
+    """Points and the match win rate are the first player's. With a book, they are its mean."""
 
     games: int  # with `to`, the number of matches
     players: tuple[PlayerResult, PlayerResult]
@@ -70,6 +83,7 @@ class MatchResult:
     raw_match_wins: Estimate | None = None  # the share of matches won
     adjusted_match_wins: Estimate | None = None
     wild_cube: bool = False  # high cubes may decide the points, and their interval allows for that
+    book: BookResult | None = None
 
     @property
     def points(self) -> Estimate:
@@ -137,13 +151,19 @@ class Surprises(NamedTuple):
     worst: float  # for the SPRT: the largest blunder, from the best result to the worst
     heavy_tails: bool  # whether the cube can raise A's points almost without limit
     untried: Untried
+    uneven_starts: bool = False
 
 
 def surprises(
-    rules: Rules, stake: Stake | None = None, untried: Untried = (True, True)
+    rules: Rules,
+    stake: Stake | None = None,
+    untried: Untried = (True, True),
+    book: Book | None = None,
 ) -> Surprises:
     """Luck adjustment makes them no smaller, since a blunder is not luck."""
     cube = _USUAL_CUBE if stake else 1
+    if book:
+        cube *= book.highest_cube
     swing = cube * (rules.points_for(SINGLE) + rules.points_for(GAMMON))
     lead = swing
     worst = cube * 2 * rules.points_for(BACKGAMMON)
@@ -154,7 +174,7 @@ def surprises(
 
     measures = np.array([lead, lead, swing] + [1] * (MEASURES - FIRST_RATE))
     for_money = bool(stake and not stake.length)
-    return Surprises(measures, worst, heavy_tails=for_money, untried=untried)
+    return Surprises(measures, worst, for_money, untried, uneven_starts=book is not None)
 
 
 def lead_and_error(
@@ -166,9 +186,12 @@ def lead_and_error(
     return mean_and_error(sums, surprise)
 
 
-def win_rate(sums: Values) -> Values:
-    """A's, from the sums of all the measures."""
-    return np.asarray(sums[..., FIRST_RATE, TOTAL] / np.maximum(sums[..., FIRST_RATE, GAMES], 1))
+def win_rate(sums: Values, allowed: Surprises) -> Values:
+    """A's from an even start, by the sums of all the measures."""
+    wins = sums[..., FIRST_RATE, :]
+    if allowed.uneven_starts:
+        return even_win_rate(wins)
+    return np.asarray(wins[..., TOTAL] / np.maximum(wins[..., GAMES], 1))
 
 
 def pair_totals(batch: PlayedPairs, to: int | None) -> tuple[Values, Values]:
@@ -203,7 +226,7 @@ def match_result(
 ) -> MatchResult:
     means, errors = mean_and_error(sums, allowed.measures)
     leads = slice(FIRST_RATE)
-    wins = win_rate(sums)
+    wins = win_rate(sums, allowed)
     _, errors[leads] = lead_and_error(sums[leads], allowed.measures[leads], allowed, wins)
     estimates = list(map(Estimate, means.tolist(), errors.tolist()))
 
@@ -232,6 +255,14 @@ def match_result(
         adjusted_match_wins=_share_won(adjusted) if to and adjusted else None,
         wild_cube=bool(allowed.heavy_tails and games and is_wild),
     )
+
+
+def book_result(tally: BookTally, result: MatchResult, allowed: Surprises) -> BookResult:
+    """A lead is never better known beyond the book than in it."""
+    error = tally.error_beyond(result.judge is not None, allowed.measures[RAW])
+    lead = Estimate(result.lead.mean, max(error, result.lead.error))
+    interval = _share_won(lead).ci95(0.0, 1.0) if result.to else lead.interval(result.most_points)
+    return BookResult(tally.book.name, len(tally.book.positions), tally.played, interval)
 
 
 def _share_won(lead: Estimate) -> Estimate:

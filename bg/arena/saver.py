@@ -32,19 +32,20 @@ class Saver:
             _check_numbers_free(self._first_path, matches)
         self._on_fault = on_fault
         self._matches = 1
+        self._is_won = False  # the match that is being written
         self._has_games = False
         self._stack = contextlib.ExitStack()
         self._writer: MatWriter | None = None
         self._open(self._first_path)
 
     def save(self, game: Game) -> None:
-        starts_a_match = game.stake and game.stake.length and game.stake.score == (0, 0)
         try:
-            if self._writer and self._has_games and starts_a_match:
+            if self._writer and self._is_won:
                 self._start_next_match()
             if self._writer:
                 self._writer.write(game)
                 self._has_games = True
+                self._is_won = _ends_a_match(game)
         except OSError as error:
             self._fail(error)
 
@@ -90,6 +91,11 @@ class Saver:
         self._writer = None
         with contextlib.suppress(OSError), self._stack:
             raise OSError  # `replacing` drops its draft
+
+
+def _ends_a_match(game: Game) -> bool:
+    away = game.stake.away if game.stake else None
+    return away is not None and game.winner is not None and game.points >= away[game.winner]
 
 
 def _numbered(path: Path, number: int) -> Path:

@@ -96,6 +96,33 @@ def mean_and_error(
     return mean, np.sqrt(spread) / games
 
 
+def position_error(totals: Values, games: Values, surprise: float) -> float:
+    """The standard error of the mean per game, where all the games from a position are one unit.
+
+    The imaginary units are positions that have not been met, so they are as large as the others.
+    With one pair from each position, this is the error of `mean_and_error`.
+    """
+    if not len(games):
+        return math.inf
+    pairs_a_position = np.average(games, weights=games) / 2
+    sums = running_sums(totals, games)[-1]
+    _, error = mean_and_error(sums, surprise * max(pairs_a_position, 1))
+    return float(error)
+
+
+def even_win_rate(wins: Values) -> Values:
+    """A's win rate from an even start, by the sums of its wins in pairs from uneven ones.
+
+    A lopsided start gives each player one game of its pair. But whatever the start, if A's odds
+    in an even game are k to 1, it takes both games k ** 2 times as often as B (Bradley-Terry).
+    """
+    both = (wins[..., _TOTAL_SQUARED] - wins[..., TOTAL]) / 2
+    neither = wins[..., PAIRS] - wins[..., TOTAL] + both
+    imaginary = Z95**2 / 2  # for each side, as in Wilson's interval
+    odds = np.sqrt((both + imaginary) / (neither + imaginary))
+    return np.asarray(odds / (1 + odds))
+
+
 def runaway_turns(sums: Values) -> Values:
     """How many more turns of the cube to allow for. The more points that high cubes have brought
     for each game played, the likelier it is that still higher ones are to come.

@@ -1,29 +1,32 @@
-"""A round robin, and the ratings that it gives."""
+"""A round robin, and who enters it."""
 
+import contextlib
 import glob
 import itertools
 import math
 import os
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+import threading
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from bg.arena.book import BookSource, read_book
 from bg.arena.loader import PlayerLoader
 from bg.arena.match import Match, borrowed, checked_games, run_matches, starting_stake
 from bg.arena.pairs import Pairing
-from bg.arena.results import MatchResult, lead_unit, most_lead
-from bg.arena.statistics import Estimate, Interval
+from bg.arena.ratings import Entrant, Training
+from bg.arena.report import TournamentReport
 from bg.engine.dice import MAX_SEED, checked_seed, game_keys
 from bg.engine.rules import STANDARD, Rules, rules_named
-from bg.errors import InputError, quoted
+from bg.errors import InputError, PlayerError, quoted
 from bg.files import user_path
 from bg.nn.run_folder import RunFolder
+from bg.parallel.stopping import Stopped, check_stop, stopping_on
 from bg.parallel.workers import Workers
 from bg.players.base import Player
-from bg.players.names import Name, names_code, split_plies
+from bg.players.names import Name, name_text, names_code, split_plies
 from bg.players.network import NetworkPlayer
 from bg.players.search_player import SearchPlayer
 
@@ -31,81 +34,8 @@ MAX_PLAYERS = 64
 MOST_SNAPSHOTS = 10  # taken from one folder: the games grow with the square of the players
 
 
-class Training(NamedTuple):
-    """Where in a run a snapshot was taken."""
-
-    run: str
-    games: int
-    cpu_seconds: float | None
-
-
-class Entrant(NamedTuple):
-    name: str
-    training: Training | None
-
-
-@dataclass(frozen=True)
-class TournamentResult:
-    entrants: tuple[Entrant, ...]
-    matches: Mapping[tuple[int, int], MatchResult]  # by the entrants' indices, the lower first
-    seed: int
-    rules: Rules
-    cube: bool = False
-    to: int | None = None
-
-    @property
-    def games(self) -> int:
-        return sum(match.games for match in self.matches.values())
-
-    @property
-    def wild_cube(self) -> bool:
-        return any(match.wild_cube for match in self.matches.values())
-
-    @property
-    def unit(self) -> str:
-        return lead_unit(self.to)
-
-    def total(self, player: int, count: str) -> int:
-        """One of the counts in a PlayerResult, added over the player's meetings."""
-        total = 0
-        for meeting, match in self.matches.items():
-            if player in meeting:
-                seat = meeting.index(player)
-                total += getattr(match.players[seat], count)
-        return total
-
-    def match(self, player: int, opponent: int) -> MatchResult:
-        return self.matches[min(player, opponent), max(player, opponent)]
-
-    def points(self, player: int, opponent: int) -> Estimate:
-        """The player's lead over that opponent: points a game, or matches won less lost."""
-        mean, error = self.match(player, opponent).lead
-        return Estimate(mean if player < opponent else -mean, error)
-
-    def rating(self, player: int) -> Estimate:
-        """The mean lead over the whole field, the player itself included.
-
-        Of all ratings that average zero, these have the differences that best fit the cross table.
-        Every match has dice of its own, so their variances add.
-        """
-        field = len(self.entrants)
-        results = [self.points(player, other) for other in range(field) if other != player]
-        means, errors = zip(*results, strict=True)
-        return Estimate(sum(means) / field, math.hypot(*errors) / field)
-
-    def rating_ci95(self, player: int) -> Interval | None:
-        """None if one of the player's matches has none."""
-        field = len(self.entrants)
-        most = most_lead(self.rules, self.cube, self.to) * (field - 1) / field
-        return self.rating(player).interval(most)
-
-    def ranking(self) -> list[int]:
-        """The entrants' indices, the strongest first."""
-        return sorted(range(len(self.entrants)), key=lambda player: -self.rating(player).mean)
-
-
 def play_tournament(
-    players: Sequence[Name | Player],
+    players: Name | Iterable[Name | Player],
     games: int = 1000,
     seed: int | None = None,
     rules: Rules | str = STANDARD,
@@ -113,21 +43,40 @@ def play_tournament(
     luck: bool | None = None,
     *,
     judge: Name | SearchPlayer | None = None,
-    on_progress: Callable[[TournamentResult], object] | None = None,
+    on_progress: Callable[[TournamentReport], object] | None = None,
     cube: bool = False,
     to: int | None = None,
+    book: BookSource | None = None,
     module: Any = None,
     features: Any = None,
-) -> TournamentResult:
-    """A match of `games` games between every two players. The rest is as for `play_match`."""
+    ray: str | None = None,
+    stop: threading.Event | None = None,
+    on_fault: Callable[[PlayerError], object] | None = None,
+) -> TournamentReport:
+    """Play a match between every two players, and rate them. The result prints as a table.
+
+    Args:
+        players: Players, names, paths or runs. A run alone, or its `snapshots` folder, enters its
+            snapshots, and a path with `*` or `?` all that match.
+        games: Between each two players.
+        on_fault: Called with the error of a player that fails to close. None logs it.
+
+    The rest is as for `play_match`.
+
+    Example:
+        >>> result = bg.play_tournament(["random", "normal", "greedy"], games=20, seed=1)
+        >>> [result.entrants[player].name for player in result.ranking()]
+        ['normal', 'greedy', 'random']
+    """
     games = checked_games(games)
     seed = checked_seed(seed)
     rules = rules_named(rules)
     stake = starting_stake(cube, to, rules)
-    check_field(players)
+    entered = _entered(players)
+    starts = None if book is None else read_book(book, stake)
 
-    with PlayerLoader(module, features) as loader:
-        field = [loader.open(player) for player in players]
+    with PlayerLoader(module, features, on_fault) as loader:
+        field = [loader.open(player) for player in entered]
         entrants = tuple(Entrant(str(player), _training(player)) for player in field)
         meetings = list(itertools.combinations(range(len(field)), 2))
         opponents = [(field[a], field[b]) for a, b in meetings]
@@ -138,22 +87,40 @@ def play_tournament(
         for index, meeting in enumerate(meetings):
             judging = judges[index]
             pairing = Pairing(opponents[index], seeds[index], rules, judging.judge, stake)
-            matches[meeting] = Match(pairing, games, least_gain=judging.least_gain)
+            matches[meeting] = Match(pairing, games, least_gain=judging.least_gain, book=starts)
 
-        def so_far() -> TournamentResult:
+        def so_far() -> TournamentReport:
             results = {meeting: match.result for meeting, match in matches.items()}
-            return TournamentResult(entrants, results, seed, rules, bool(stake), results[0, 1].to)
+            return TournamentReport(entrants, results, seed, rules, bool(stake), results[0, 1].to)
 
-        with borrowed(workers) as pool:
+        stopping = stopping_on(stop or threading.Event())
+        with contextlib.suppress(Stopped), borrowed(workers, ray) as pool, stopping:
             for _ in run_matches(list(matches.values()), pool):
                 if on_progress:
                     on_progress(so_far())
+
+    check_stop()  # if this tournament is part of a job that was stopped, its result is no result
     return so_far()
 
 
-def check_field(players: Sequence[object]) -> None:
-    if not 2 <= len(players) <= MAX_PLAYERS:
-        raise InputError(f"a tournament needs 2 to {MAX_PLAYERS} players, not {len(players)}")
+def _entered(players: Name | Iterable[Name | Player]) -> list[Name | Player]:
+    """The players, with all that each name stands for in its place."""
+    if isinstance(players, str) or not isinstance(players, Iterable):
+        players = [players]
+    given = list(players)
+
+    entered: list[Name | Player] = []
+    for player in given:
+        if not isinstance(player, str | os.PathLike):
+            entered.append(player)
+            continue
+        names = with_wildcards([name_text(player)])
+        for name in names:
+            entered += with_snapshots(name, is_alone=len(given) == len(names) == 1)
+
+    if not 2 <= len(entered) <= MAX_PLAYERS:
+        raise InputError(f"a tournament needs 2 to {MAX_PLAYERS} players, not {len(entered)}")
+    return entered
 
 
 def with_wildcards(names: Sequence[str]) -> list[str]:
@@ -178,24 +145,20 @@ def with_wildcards(names: Sequence[str]) -> list[str]:
     return expanded
 
 
-def with_snapshots(names: Sequence[str]) -> list[str]:
-    """The names, with a run's snapshots in place of its `snapshots` folder, or of a lone run."""
-    expanded = []
-    for name in names:
-        base, plies = split_plies(name)
-        run = RunFolder.of_snapshots(user_path(base))
-        if len(names) == 1 and not run:
-            run = RunFolder(base)
-        if not run or not os.path.isdir(run.snapshots_path):  # noqa: PTH112
-            expanded.append(name)
-            continue
+def with_snapshots(name: str, is_alone: bool) -> list[str]:
+    """The snapshots that a `snapshots` folder or a lone run stands for. Else the name itself."""
+    base, plies = split_plies(name)
+    run = RunFolder.of_snapshots(user_path(base))
+    if is_alone and not run:
+        run = RunFolder(base)
+    if not run or not os.path.isdir(run.snapshots_path):  # noqa: PTH112
+        return [name]
 
-        files = run.snapshots()
-        if not files:
-            raise InputError(f"{run.snapshots_path} holds no snapshots")
-        picks = np.linspace(0, len(files) - 1, min(len(files), MOST_SNAPSHOTS)).round()
-        expanded += [_at_depth(files[int(pick)], plies) for pick in picks]
-    return expanded
+    files = run.snapshots()
+    if not files:
+        raise InputError(f"{run.snapshots_path} holds no snapshots")
+    picks = np.linspace(0, len(files) - 1, min(len(files), MOST_SNAPSHOTS)).round()
+    return [_at_depth(files[int(pick)], plies) for pick in picks]
 
 
 def _at_depth(path: Name, plies: int | None) -> str:

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import re
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -62,6 +63,10 @@ CubeOption = Annotated[bool, typer.Option("--cube", help="Use the doubling cube,
 ToOption = Annotated[
     int | None,
     typer.Option("--to", metavar="POINTS", help="A match to this many points, with the cube."),
+]
+BookOption = Annotated[
+    Path | None,
+    typer.Option("--from", metavar="FILE", help="Start games from its positions, one ID a line."),
 ]
 RayOption = Annotated[
     str | None,

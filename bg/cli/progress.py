@@ -43,8 +43,10 @@ class ProgressBar(Generic[Result]):
         self._latest: Result | None = None
         self.printed: Result | None = None
 
-    def update(self, result: Result, note: str = "") -> None:
+    def update(self, result: Result, note: str = "", total: int | None = None) -> None:
+        """`total` is for games whose number was not known at the start."""
         self._latest = result
+        self._bar.total = total or self._bar.total
         self._bar.set_postfix_str(escaped(note), refresh=False)
         self._bar.update(result.games - self._bar.n)
 

@@ -5,6 +5,7 @@ import hashlib
 import importlib
 import importlib.abc
 import importlib.util
+import pkgutil
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -20,6 +21,8 @@ from bg.parallel.stopping import one_at_a_time
 from bg.players import referee
 
 MAX_SCRIPT_SIZE = 20_000_000
+
+_added_folders: set[str] = set()  # to sys.path, for users' code
 
 
 class Origin(NamedTuple):
@@ -107,6 +110,7 @@ def _run_script(path: Path) -> ModuleType:
     spec = importlib.util.spec_from_loader(name, loader)
     assert spec
     _add_to_path(path.parent)
+    _prefer_neighbours(path.parent)
     module = importlib.util.module_from_spec(spec)
     sys.modules[name] = module  # dataclasses and pickle look a class's module up
     loader.exec_module(module)
@@ -117,7 +121,24 @@ def _run_script(path: Path) -> ModuleType:
 def _add_to_path(folder: Path) -> None:
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
+        _added_folders.add(str(folder))
     importlib.invalidate_caches()
+
+
+def _prefer_neighbours(folder: Path) -> None:
+    """Two experiments may each have a `blocks.py` beside their script. Each must get its own."""
+    others = [each for each in sys.path if each in _added_folders and each != str(folder)]
+    if not others:
+        return
+    sys.path[:] = [each for each in sys.path if each not in others] + others
+
+    for neighbour in pkgutil.iter_modules([str(folder)]):
+        file = Path(getattr(sys.modules.get(neighbour.name), "__file__", None) or "")
+        home = file.parent.parent if file.name == "__init__.py" else file.parent
+        if str(home) in others:
+            for name in list(sys.modules):
+                if name.partition(".")[0] == neighbour.name:
+                    del sys.modules[name]
 
 
 def _what_it_has(module: ModuleType) -> str:

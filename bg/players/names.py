@@ -62,7 +62,7 @@ def load_player(
         return EvaluatorPlayer(name)
     if hasattr(name, "play"):
         return CustomPlayer(name)
-    return _named_player(_text(name), module, features)
+    return _named_player(name_text(name), module, features)
 
 
 def load_network(
@@ -83,7 +83,7 @@ def load_network(
     >>> bg.load_network("net@1").rank(bg.Position.start(), (3, 1))[0].play
     <Play 31: 8/5 6/5>
     """
-    if isinstance(name, str | os.PathLike) and not _origin(split_plies(_text(name))[0]):
+    if isinstance(name, str | os.PathLike) and not _origin(split_plies(name_text(name))[0]):
         player: Player = load_model(name, module, features)
     else:
         player = load_player(name, module, features)
@@ -99,7 +99,7 @@ def load_network(
 
 def load_model(name: Name, module: Any = None, features: Any = None) -> NetworkPlayer:
     """`net`, a model file or a run folder, perhaps with `@N`. The name cannot make it run code."""
-    name = _text(name)
+    name = name_text(name)
     base, _ = split_plies(name)
     if base != "net" and (base in BUILT_IN or names_code(base)):
         raise _not_a_network(name, "a model file or a run folder")
@@ -139,7 +139,7 @@ def _named_player(name: str, module: Any, features: Any) -> Player:
     return _network(name, BUILT_IN, module, features)
 
 
-def _text(name: object) -> str:
+def name_text(name: object) -> str:
     """The name as text, with a built-in one in lower case."""
     if isinstance(name, os.PathLike):
         name = os.fsdecode(name)

@@ -88,9 +88,9 @@ def test_when_luck_is_judged(a, b, options, judge):
 def test_a_judge_that_does_not_pay_is_dropped_after_its_trial(bad_judge, trial, monkeypatch):
     judged = []
 
-    def counting(pairing, first_pair, count, record):
+    def counting(pairing, first_pair, count, record, starts):
         judged.append(count if pairing.judge else 0)
-        return play_pairs(pairing, first_pair, count, record)
+        return play_pairs(pairing, first_pair, count, record, starts)
 
     games = trial + 21
     plain = bg.play_match(bad_judge, "normal", games, seed=1, luck=False)

@@ -195,7 +195,7 @@ def test_ctrl_c_prints_the_result_so_far(tmp_path):
 def test_the_ray_address_is_optional(gammon, monkeypatch, command, words, address):
     asked = []
     monkeypatch.setattr(
-        "bg.parallel.backends.open_workers", lambda _, ray: asked.append(ray) or Workers(1)
+        "bg.arena.match.open_workers", lambda _, ray: asked.append(ray) or Workers(1)
     )
     assert gammon(command, *words.split(), "--games", 1).status == 0
     assert asked == [address]

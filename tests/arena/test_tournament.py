@@ -1,13 +1,17 @@
 import dataclasses
+import threading
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from IPython.lib.pretty import pretty
 
 import bg
 from bg.arena.plot import tournament_figure
-from bg.arena.report import tournament_json, tournament_text
+from bg.arena.report import match_text, tournament_json, tournament_text
 from bg.arena.tournament import MOST_SNAPSHOTS, play_tournament, with_snapshots, with_wildcards
+from bg.errors import InputError
+from bg.nn.run_folder import RunFolder
 
 FIELD = ["easy", "random", "normal"]
 GAMES = 30
@@ -61,12 +65,32 @@ def test_a_tournament_that_has_hardly_begun_can_be_reported():
 
 
 def test_a_run_stands_for_its_snapshots_only_when_alone(run):
-    names = with_snapshots([str(run)])
+    names = with_snapshots(str(run), is_alone=True)
     assert len(set(names)) == MOST_SNAPSHOTS
     assert "games-000000000" in names[0] and "games-000013000" in names[-1]
-    assert with_snapshots([str(run), "easy"]) == [str(run), "easy"]
+    assert with_snapshots(str(run), is_alone=False) == [str(run)]
     deeper = [f"{name}@1" for name in names]
-    assert with_snapshots([f"{run / 'snapshots'}@1", "easy"]) == [*deeper, "easy"]
+    assert with_snapshots(f"{run / 'snapshots'}@1", is_alone=False) == deeper
+
+
+def test_python_takes_runs_paths_and_players_as_the_command_does(run):
+    def names(players):
+        stop = threading.Event()
+        stop.set()
+        return [entrant.name for entrant in bg.play_tournament(players, stop=stop).entrants]
+
+    snapshots = with_snapshots(str(run), is_alone=True)
+    assert names(run) == names([RunFolder(run)]) == snapshots
+    mixed = [run, run / "snapshots", bg.load_player("easy"), f"{run}/m*"]
+    assert names(iter(mixed)) == [str(run), *snapshots, "easy", str(run / "model.safetensors")]
+    for alone in ("easy", bg.load_player("easy"), None):
+        with pytest.raises(InputError, match="2 to 64 players, not 1"):
+            names(alone)
+
+
+def test_results_print_as_the_commands_do(result):
+    assert str(result) == pretty(result) == tournament_text(result)
+    assert str(result.match(0, 1)) == pretty(result.match(0, 1)) == match_text(result.match(0, 1))
 
 
 def test_a_wildcard_that_the_shell_left_is_expanded(run):

@@ -1,6 +1,7 @@
 """A stored network refuses a module or features other than those that it was trained with."""
 
 import dataclasses
+import functools
 import os
 import pickle
 import subprocess
@@ -188,12 +189,32 @@ def test_a_command_takes_two_modules_of_one_name(script, gammon, tmp_path, comma
     (tmp_path / "yours.py").write_text(SCRIPT.replace("GELU", "SiLU"), encoding="utf-8")
     stored(tmp_path / "y.safetensors", load_object("yours.py:net"))
     args = command, "m.safetensors", "y.safetensors", "--judge", "y.safetensors", "--json"
-    args += "--games", 1, "--seed", 1, "--workers", 1
+    (tmp_path / "short").write_text("hgAAkAAAAAAAAA", encoding="utf-8")
+    args += "--games", 1, "--from", "short", "--workers", 1
     report = gammon(*args, "--module", "yours.py:net", "--module", "mine.py:net").json
     assert report["games"] == 1
     refused = gammon(*args, "--module", "mine.py:other", "--module", "mine.py:net")
     assert refused.status == 1 and refused.err.count("\n") == 1
     assert "y.safetensors was trained with another module" in refused.err
+
+
+def test_two_experiments_keep_their_own_neighbours(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    modules = []
+    for activation in ("ReLU", "Tanh"):
+        folder = tmp_path / activation
+        folder.mkdir()
+        (folder / "own_blocks.py").write_text(f"from torch.nn import {activation} as Act", "utf-8")
+        script = "from own_blocks import Act" + SCRIPT.replace("nn.GELU", "Act")
+        (folder / "mine.py").write_text(script, "utf-8")
+        modules.append(f"{folder / 'mine.py'}:net")
+
+    for activation in (nn.ReLU, nn.Tanh):
+        scope = {}
+        exec(SCRIPT, scope)
+        path = stored(tmp_path / "m", functools.partial(scope["net"], activation=activation))
+        assert type(bg.load_network(path, modules).model.module(1)[2]) is activation
+    del sys.modules["own_blocks"]
 
 
 def test_a_worker_checks_the_code_that_it_finds(tmp_path):

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from bg.cli.options import (
+    BookOption,
     CubeOption,
     FeatureSetsOption,
     JsonOption,
@@ -41,6 +42,7 @@ def match(
     rules: RulesOption = "standard",
     cube: CubeOption = False,
     to: ToOption = None,
+    book: BookOption = None,
     workers: WorkersOption = None,
     luck: LuckOption = None,
     judge: JudgeOption = None,
@@ -67,7 +69,6 @@ def match(
     from bg.arena.match import MAX_GAMES, play_match
     from bg.arena.report import lead_text, match_json, match_text
     from bg.engine.rules import STANDARD, rules_named
-    from bg.parallel.backends import open_workers
 
     check_cube_options(cube, to, rules)
     if margin is not None and not sprt:
@@ -96,7 +97,7 @@ def match(
             games=most,
             seed=seed,
             rules=rules,
-            workers=stack.enter_context(open_workers(workers, ray)),
+            workers=workers,
             luck=luck,
             judge=judge,
             sprt=margin,
@@ -104,6 +105,8 @@ def match(
             on_game=saver.save if saver else None,
             cube=cube,
             to=to,
+            book=book,
             module=module,
             features=features,
+            ray=ray,
         )

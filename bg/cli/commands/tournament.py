@@ -1,7 +1,6 @@
 """`gammon tournament`."""
 
 import contextlib
-import math
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +8,7 @@ from typing import Annotated
 import typer
 
 from bg.cli.options import (
+    BookOption,
     CubeOption,
     FeatureSetsOption,
     JsonOption,
@@ -40,6 +40,7 @@ def tournament(
     rules: RulesOption = "standard",
     cube: CubeOption = False,
     to: ToOption = None,
+    book: BookOption = None,
     workers: WorkersOption = None,
     luck: LuckOption = None,
     judge: JudgeOption = None,
@@ -52,11 +53,9 @@ def tournament(
     json: JsonOption = False,
 ) -> None:
     """Play everyone against everyone, and rate them."""
-    from bg.arena.loader import PlayerLoader
     from bg.arena.report import tournament_json, tournament_text
-    from bg.arena.tournament import check_field, play_tournament, with_snapshots, with_wildcards
+    from bg.arena.tournament import play_tournament
     from bg.outputs import PLOT, checked_output
-    from bg.parallel.backends import open_workers
 
     check_cube_options(cube, to, rules)
     if plot:
@@ -64,27 +63,25 @@ def tournament(
 
         plot = checked_output(plot, PLOT)
 
-    names = with_snapshots(with_wildcards(players))
-    check_field(names)
-
-    total = games * math.comb(len(names), 2)
-    progress = ProgressBar(total, tournament_json if json else None, tournament_text, to)
+    progress = ProgressBar(None, tournament_json if json else None, tournament_text, to)
     try:
-        with progress, contextlib.redirect_stdout(sys.stderr), contextlib.ExitStack() as stack:
-            loader = stack.enter_context(PlayerLoader(module, features, progress.postpone))
+        with progress, contextlib.redirect_stdout(sys.stderr):
             play_tournament(
-                [loader.open(name) for name in names],
+                players,
                 games=games,
                 seed=seed,
                 rules=rules,
-                workers=stack.enter_context(open_workers(workers, ray)),
+                workers=workers,
                 luck=luck,
                 judge=judge,
-                on_progress=progress.update,
+                on_progress=lambda now: progress.update(now, total=games * len(now.matches)),
                 cube=cube,
                 to=to,
+                book=book,
                 module=module,
                 features=features,
+                ray=ray,
+                on_fault=progress.postpone,
             )
     finally:
         if plot and progress.printed:
