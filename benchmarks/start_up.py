@@ -12,6 +12,7 @@ COMMANDS = {
     "match net expert": ["-m", "bg", "match", "net", "expert", "--games", "2"],
     "play --plain": ["-m", "bg", "play", "--plain", "--seed", "1"],
     "hint": ["-m", "bg", "hint", "start", "31"],
+    "evaluate net": ["-m", "bg", "evaluate", "net"],
 }
 
 

@@ -158,3 +158,14 @@ def test_a_position_is_rolled_out_before_its_dice():
     start, _ = BEAROFFS[0]
     (rolled,) = bg.rollout(start, games=64, seed=1, workers=1).equities.values()
     assert rolled.equity == pytest.approx(worth_on_roll(start), abs=0.01)
+
+
+@pytest.mark.parametrize("stake", [None, bg.Stake(2, owner=0), bg.Stake.at(away=(3, 5))])
+@pytest.mark.parametrize("turns", [1, 2])
+def test_a_truncated_rollout_tends_to_a_look_ahead_of_as_many_turns(model, stake, turns):
+    net = NetworkPlayer(model)
+    roller = Roller(net, model.search(STANDARD), 64, 1, Workers(1), truncation=turns)
+    ranked = net.at_depth(turns).rank(Position.start(), (4, 3), stake=stake)[0]
+    *_, rollout = roller.plays([ranked.play], stake)
+    # After one turn, a result less its luck is the mean over the rolls, whatever the dice were.
+    assert rollout.plays[0].equity == pytest.approx(ranked.equity, abs=1e-4 if turns == 1 else 0.01)
