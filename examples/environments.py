@@ -1,5 +1,6 @@
-"""The three environments. The first two need the `rl` extra."""
+"""The environments, and a policy as a player. PettingZoo and Gymnasium need the `rl` extra."""
 
+import gymnasium
 import numpy as np
 
 import bg
@@ -14,13 +15,26 @@ for agent in game.agent_iter():
         print(f"PettingZoo: {agent} scored {reward:+.0f}")
     game.step(None if over else game.action_space(agent).sample(seen["action_mask"]))
 
-# Gymnasium: always move the rearmost checker, against a bot.
-with bg.rl.GymEnv(opponent="easy") as game:
-    game.reset(seed=1)
-    over = False
-    while not over:
-        _, reward, over, _, _ = game.step(np.flatnonzero(game.action_masks())[-1])
-    print(f"Gymnasium: the learner scored {reward:+.0f}")
+
+def rearmost(observations, masks):
+    """A policy: in each game, move the rearmost checker that can move."""
+    return (masks * np.arange(1, 152)).argmax(axis=1)
+
+
+# Gymnasium: 64 games at once against a bot. A game that ends is reset on the next step.
+envs = gymnasium.make_vec("bg.rl:Gammon-v0", num_envs=64, opponent="random")
+observations, info = envs.reset(seed=1)
+results = []
+for _ in range(300):
+    observations, rewards, over, _, info = envs.step(rearmost(observations, info["action_mask"]))
+    results.extend(rewards[over])
+envs.close()
+print(f"Gymnasium: {np.mean(results):+.2f} points a game over {len(results)} games")
+
+# The same policy as a player, which goes wherever a bot does.
+player = bg.rl.PolicyPlayer(rearmost, name="rearmost")
+match = bg.play_match(player, "random", games=200, seed=1)
+print(f"In a match: {match.points_per_game:+.2f} points a game")
 
 # Batched: 100 games at once, played by the network. An afterstate has the opponent on roll.
 net = bg.load_network("net")

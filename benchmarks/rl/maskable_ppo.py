@@ -1,6 +1,6 @@
 """sb3-contrib's MaskablePPO learning against `random` in `bg.rl.GymEnv`, on one core.
 
-Needs `pip install sb3-contrib`. The policy is measured before and after, on fresh dice.
+Needs `pip install sb3-contrib`. The policy plays a match before and after, on fresh dice.
 """
 
 import argparse
@@ -11,40 +11,25 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import DummyVecEnv
 
+import bg
 import bg.rl
 
 
-def points(model: MaskablePPO, opponent: str, games: int, seed: int) -> np.ndarray:
-    """The policy's result in each game. It plays them side by side, by its likeliest action."""
-    envs = [bg.rl.GymEnv(opponent) for _ in range(games)]
-    seen = {env: env.reset(seed=seed + number)[0] for number, env in enumerate(envs)}
-    results = []
-    while seen:
-        masks = np.array([env.action_masks() for env in seen])
-        observations = np.array(list(seen.values()))
+def as_player(model: MaskablePPO) -> bg.rl.PolicyPlayer:
+    """It takes its likeliest action."""
+
+    def policy(observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         actions, _ = model.predict(observations, action_masks=masks, deterministic=True)
-        for env, action in zip(list(seen), actions, strict=True):
-            seen[env], reward, over, _, _ = env.step(action)
-            if over:
-                del seen[env]
-                results.append(reward)
-    return np.array(results)
+        return actions
 
-
-def show(name: str, results: np.ndarray) -> None:
-    wins = results > 0
-    spread = 1.96 / len(results) ** 0.5
-    print(
-        f"{name:7} wins {wins.mean():.1%} +/- {spread * wins.std():.1%}, "
-        f"{results.mean():+.2f} +/- {spread * results.std():.2f} points a game"
-    )
+    return bg.rl.PolicyPlayer(policy, name="PPO")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--opponent", default="random")
     parser.add_argument("--steps", type=int, default=300_000)
-    parser.add_argument("--games", type=int, default=600, help="in each measurement")
+    parser.add_argument("--games", type=int, default=600, help="in each match")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     torch.set_num_threads(1)
@@ -60,11 +45,12 @@ def main() -> None:
         gae_lambda=0.98,
         seed=args.seed,
     )
-    show("before", points(model, args.opponent, args.games, 1_000_000 * args.seed))
+    player = as_player(model)
+    print(bg.play_match(player, args.opponent, args.games, seed=args.seed, workers=1, luck=False))
     start = time.process_time()
     model.learn(args.steps)
     print(f"{model.num_timesteps:,} steps in {time.process_time() - start:.0f} CPU seconds")
-    show("after", points(model, args.opponent, args.games, 1_000_000 * args.seed + args.games))
+    print(bg.play_match(player, args.opponent, args.games, seed=args.seed, workers=1, luck=False))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """A user's own bot or evaluator as a player, behind the referee."""
 
+import inspect
+from abc import ABC, abstractmethod
 from typing import Any, Self
 
 from bg.engine.board import Boards
@@ -15,6 +17,17 @@ from bg.players.evaluator import Evaluator
 from bg.players.loading import Origin, loading
 from bg.players.search_player import SearchPlayer
 from bg.players.turns import Answers, Offers, Turns
+
+
+class RefereedPlayer(Player, ABC):
+    """A player of ours around a user's function, which it puts behind the referee itself."""
+
+    def choose(self, turns: Turns) -> Boards:
+        return self._choose_as(self, turns)
+
+    @abstractmethod
+    def _choose_as(self, who: object, turns: Turns) -> Boards:
+        """As `choose`, with any foul charged to `who`: the name that the user typed."""
 
 
 class CustomPlayer(Player):
@@ -36,6 +49,10 @@ class CustomPlayer(Player):
             raise InputError(f"{self} must define play(self, position, dice, rules)")
 
     def choose(self, turns: Turns) -> Boards:
+        if isinstance(self.bot, RefereedPlayer) and not _overrides(
+            self.bot, "choose", RefereedPlayer
+        ):
+            return self.bot._choose_as(self, turns)
         if self._goes_row_by_row("play", "choose"):
             return referee.ask_each_turn(self, self.bot.play, turns)
         return referee.ask_turns(self, self._as_player.choose, turns)
@@ -103,10 +120,10 @@ class EvaluatorPlayer(SearchPlayer):
 
 
 def load_custom(origin: Origin, plies: int | None, name: str) -> CustomPlayer | EvaluatorPlayer:
-    """A new instance of a user's class."""
+    """A new instance of a user's class, or the player that their file or function makes."""
     with loading(name):
         origin = origin.resolved()
-        theirs = origin.load()()
+        theirs = _made(origin.load())
     if isinstance(theirs, Evaluator):
         return EvaluatorPlayer(theirs, plies or 0, name, origin)
     if hasattr(theirs, "estimate") and not hasattr(theirs, "play"):
@@ -114,6 +131,20 @@ def load_custom(origin: Origin, plies: int | None, name: str) -> CustomPlayer | 
     if plies is not None:
         raise InputError(f"{quoted(name)}: only a bg.Evaluator looks ahead, so leave out @{plies}")
     return CustomPlayer(theirs, name, origin)
+
+
+def _made(found: Any) -> Any:
+    if isinstance(found, Player | Evaluator):
+        return found
+    if inspect.isfunction(found):
+        try:
+            inspect.signature(found).bind()
+        except TypeError:
+            advice = f"write player = bg.rl.PolicyPlayer({found.__name__}) and name that"
+            raise InputError(
+                f"it is a function with arguments. If it is a policy, {advice}"
+            ) from None
+    return found()
 
 
 class _RefereedEvaluator(BoardEvaluator):
@@ -129,12 +160,12 @@ def _name_of(theirs: object) -> str:
     return str(getattr(theirs, "name", "") or type(theirs).__name__)
 
 
-def _overrides(bot: object, name: str) -> bool:
-    """Whether the bot has this method, and not just by inheriting Player's."""
+def _overrides(bot: object, name: str, base: type[Player] = Player) -> bool:
+    """Whether the bot has this method, and not just by inheriting the base's."""
     if not hasattr(bot, name):
         return False
     function = getattr(getattr(bot, name), "__func__", None)
-    return function is not getattr(Player, name)
+    return function is not getattr(base, name)
 
 
 def _close(who: Player, theirs: Any, origin: Origin | None) -> None:

@@ -79,12 +79,17 @@ def checked_results(
         return np.asarray(legal.after[matches])
 
     row = int(found.argmin())
-    what = f"made an illegal play {turns.describe(row)}"
+    detail = ""
     if replies:
-        what += f": {_spoken(replies[row])}"
+        detail = _spoken(replies[row])
     elif claimed.dtype == np.int8 and not board_fault(claimed[row]):
-        what += f": it leads to {position_id(claimed[row])}"
-    raise _foul(who, what + advice)
+        detail = f"it leads to {position_id(claimed[row])}"
+    raise illegal_play(who, turns, row, detail, advice)
+
+
+def illegal_play(who: object, turns: Turns, row: int, detail: str, advice: str = "") -> PlayerError:
+    what = f"made an illegal play {turns.describe(row)}"
+    return _foul(who, f"{what}: {detail}{advice}" if detail else what + advice)
 
 
 def checked_word(
@@ -138,6 +143,28 @@ def ask_each_turn(who: object, play: Callable[..., Any], turns: Turns) -> Boards
             raise _foul(who, f"returned {shown}, which is not a Play, {turns.describe(row)}")
 
     return checked_results(who, turns, claimed)
+
+
+def ask_actions(
+    who: object,
+    policy: Callable[..., Any],
+    observations: NDArray[Any],
+    masks: NDArray[Any],
+    where: Callable[[], str],
+) -> NDArray[np.integer]:
+    """A whole number from a user's policy for each observation. It may still be illegal."""
+    shape = (len(masks),)
+    with _supervising(who, lambda: f"on a batch that starts {where()}"):
+        answer = policy(observations, masks)
+        try:
+            actions = np.asarray(answer)
+        except ValueError:  # ragged, as a pair of actions and a state is
+            actions = np.empty(0, object)
+        if actions.shape == shape and actions.dtype.kind in "iu":
+            return actions
+        is_array = actions.ndim and actions.dtype.kind in "biuf"
+        shown = f"{actions.dtype} of shape {actions.shape}" if is_array else quoted(answer)
+    raise _foul(who, f"returned {shown} from its policy, not whole numbers of shape {shape}")
 
 
 def ask_offers(who: object, choose: Callable[[Offers], Any], offers: Offers) -> Answers:

@@ -1,18 +1,39 @@
 """Backgammon for other people's learners: environments and data sets."""
 
+import contextlib
 from typing import TYPE_CHECKING, Any
 
 from bg.engine.rules import STANDARD, Rules
 from bg.errors import needs_extra
+from bg.rl.actions import PASS, action_of
 from bg.rl.batch_env import BatchEnv, Choices
 from bg.rl.dataset import write_dataset
-from bg.rl.stepwise import PASS, action_of
+from bg.rl.policy import PolicyPlayer
 
 if TYPE_CHECKING:
     from bg.rl.aec_env import AecEnv
     from bg.rl.gym_env import GymEnv
 
-__all__ = ["PASS", "BatchEnv", "Choices", "GymEnv", "action_of", "env", "write_dataset"]
+__all__ = [
+    "PASS",
+    "BatchEnv",
+    "Choices",
+    "GymEnv",
+    "PolicyPlayer",
+    "action_of",
+    "env",
+    "write_dataset",
+]
+
+# To find "bg.rl:Gammon-v0", Gymnasium imports this package, and then looks in its registry.
+with contextlib.suppress(ImportError):  # it is an extra
+    import gymnasium
+
+    gymnasium.register(
+        "Gammon-v0",
+        entry_point="bg.rl.gym_env:GymEnv",
+        vector_entry_point="bg.rl.vector_env:GymVectorEnv",
+    )
 
 
 def env(

@@ -12,8 +12,10 @@ from pettingzoo import AECEnv  # type: ignore[import-untyped]
 from bg.engine.dice import checked_seed
 from bg.engine.position import Position
 from bg.engine.rules import Rules
-from bg.errors import InputError, quoted
-from bg.rl.stepwise import ACTIONS, HIGHEST_INPUT, RENDER_MODES, StepwiseGame
+from bg.errors import GammonError, IllegalPlayError, InputError, quoted
+from bg.rl.actions import ACTIONS, action_number
+from bg.rl.partial_turns import HIGHEST_INPUT
+from bg.rl.stepwise import RENDER_MODES, StepwiseGames
 
 Observation: TypeAlias = dict[str, NDArray[Any]]
 AGENTS = ("player_0", "player_1")
@@ -26,7 +28,7 @@ class AecEnv(AECEnv[str, Observation, Any]):  # type: ignore[misc]
 
     def __init__(self, rules: str | Rules, inputs: str, render_mode: str | None) -> None:
         super().__init__()
-        self._game = StepwiseGame(rules, inputs, render_mode)
+        self._game = StepwiseGames(1, rules, inputs, render_mode)
         self.render_mode = render_mode
         self._random = np.random.default_rng()
         self.possible_agents = list(AGENTS)
@@ -43,12 +45,20 @@ class AecEnv(AECEnv[str, Observation, Any]):  # type: ignore[misc]
     @property
     def position(self) -> Position:
         """The checkers as they stand, with the side whose turn it is on roll."""
-        return self._game.position(self._game.state.seat)
+        return self._game.position(0, self._seat)
 
     @property
     def dice_left(self) -> tuple[int, ...]:
         """The dice that this turn has still to play, the highest first."""
-        return self._game.dice_left(self._game.state.seat)
+        return self._game.dice_left(0, self._seat)
+
+    @property
+    def _seat(self) -> int:
+        return int(self._game.batch.seat[0])
+
+    @property
+    def _is_over(self) -> bool:
+        return bool(self._game.batch.over[0])
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[_checked_agent(agent)]
@@ -60,7 +70,7 @@ class AecEnv(AECEnv[str, Observation, Any]):  # type: ignore[misc]
         """A seed fixes this game's dice and the later games'. Options: `position` and `dice`."""
         if seed is not None:
             self._random = np.random.default_rng(checked_seed(seed))
-        self._game.reset(self._random, options)
+        self._game.reset(self._game.all_rows, [self._random], options)
         self.agents = list(AGENTS)
         self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)
         self.truncations = dict.fromkeys(AGENTS, False)
@@ -80,29 +90,35 @@ class AecEnv(AECEnv[str, Observation, Any]):  # type: ignore[misc]
 
     def observe(self, agent: str) -> Observation:
         seat = AGENTS.index(_checked_agent(agent))
-        return {"observation": self._game.observation(seat), "action_mask": self._game.mask(seat)}
+        return {
+            "observation": self._game.observations(seat)[0],
+            "action_mask": self._game.masks(seat)[0],
+        }
 
     def step(self, action: Any) -> None:
         """An action outside the mask raises IllegalPlayError, and the game stays as it was."""
-        if self._game.state.is_over and self.agents:
-            if action is not None:
-                raise InputError(f"the game is over, so the action is None, not {quoted(action)}")
-            self._was_dead_step(action)
-        else:
-            self._game.step(action)
+        if not self._is_over:
+            illegal = self._game.step(self._game.all_rows, np.array([action_number(action)]))
+            if illegal[0]:
+                raise IllegalPlayError(self._game.refusal(0, action))
             self._follow_game()
+        elif not self.agents:
+            raise GammonError("the game is over: call reset()")
+        elif action is not None:
+            raise InputError(f"the game is over, so the action is None, not {quoted(action)}")
+        else:
+            self._was_dead_step(action)
 
     def render(self) -> str | None:
-        return self._game.render()
+        return self._game.render(0)
 
     def close(self) -> None:
         """There is nothing to release."""
 
     def _follow_game(self) -> None:
-        state = self._game.state
-        self.agent_selection = AGENTS[state.seat]
-        self.terminations = dict.fromkeys(AGENTS, state.is_over)
-        self.rewards = {agent: self._game.reward(seat) for seat, agent in enumerate(AGENTS)}
+        self.agent_selection = AGENTS[self._seat]
+        self.terminations = dict.fromkeys(AGENTS, self._is_over)
+        self.rewards = {agent: self._game.rewards(seat).item() for seat, agent in enumerate(AGENTS)}
         self._accumulate_rewards()
         if self.render_mode == "human":
             self.render()

@@ -39,7 +39,7 @@ class Choices(NamedTuple):
         """
         count = len(self.afterstates)
         rule = f"scores must be numbers of shape ({count},), one for each afterstate"
-        scores = _checked_vector(scores, count, "biuf", rule)
+        scores = checked_vector(scores, count, "biuf", rule)
 
         starts = self.offsets[:-1]
         highest = np.maximum.reduceat(scores, starts)
@@ -116,7 +116,7 @@ class BatchEnv:
         if not self._started:
             raise GammonError("call reset() first")
         rule = f"plays must be whole numbers of shape ({self.games},)"
-        plays = _checked_vector(given, self.games, "iu", rule)
+        plays = checked_vector(given, self.games, "iu", rule)
 
         counts = np.diff(self._offsets)
         illegal = (plays < 0) | (plays >= counts)
@@ -126,7 +126,7 @@ class BatchEnv:
         return self._offsets[:-1] + plays.astype(np.int64)
 
 
-def _checked_vector(given: ArrayLike, length: int, kinds: str, rule: str) -> NDArray[Any]:
+def checked_vector(given: ArrayLike, length: int, kinds: str, rule: str) -> NDArray[Any]:
     """`kinds` are numpy's letters for the types allowed, and `rule` starts the refusal."""
     try:
         vector = np.asarray(given)

@@ -1,24 +1,20 @@
 """One learner against any player, through Gymnasium's interface."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium import spaces
 from numpy.typing import NDArray
 
 from bg.engine.dice import checked_seed
 from bg.engine.position import Position
-from bg.engine.rules import BACKGAMMON, STANDARD, Rules
-from bg.errors import GammonError, IllegalPlayError
-from bg.players.names import load_player
-from bg.rl.stepwise import ACTIONS, HIGHEST_INPUT, RENDER_MODES, StepwiseGame
-
-Observation: TypeAlias = NDArray[np.float32]
-_LEARNER = 0  # its seat
+from bg.engine.rules import STANDARD, Rules
+from bg.rl.actions import action_number
+from bg.rl.learner_games import LEARNER, METADATA, LearnerGames
+from bg.rl.partial_turns import Observations
 
 
-class GymEnv(gymnasium.Env[Observation, Any]):
+class GymEnv(gymnasium.Env[Observations, Any]):
     """A Gymnasium environment. The opponent's turns happen inside `reset` and `step`.
 
     Args:
@@ -32,7 +28,7 @@ class GymEnv(gymnasium.Env[Observation, Any]):
     >>> observation, reward, over, _, info = game.step(game.action_masks().argmax())
     """
 
-    metadata = {"render_modes": RENDER_MODES, "render_fps": 2}  # noqa: RUF012
+    metadata = METADATA
 
     def __init__(
         self,
@@ -41,66 +37,51 @@ class GymEnv(gymnasium.Env[Observation, Any]):
         inputs: str = "raw",
         render_mode: str | None = None,
     ) -> None:
-        self._game = StepwiseGame(rules, inputs, render_mode)
+        self._game = LearnerGames(1, opponent, rules, inputs, render_mode)
         self.render_mode = render_mode
-        self._opponent = load_player(opponent)
-        self._owns_opponent = not hasattr(opponent, "play")
-        self._forfeited = False
-        self.action_space = spaces.Discrete(ACTIONS)
-        shape = (self._game.observation_size,)
-        self.observation_space = spaces.Box(0, HIGHEST_INPUT, shape, np.float32)
+        self.action_space = self._game.action_space
+        self.observation_space = self._game.observation_space
 
     @property
     def position(self) -> Position:
         """The checkers as they stand, with the learner on roll."""
-        return self._game.position(_LEARNER)
+        return self._game.position(0, LEARNER)
 
     @property
     def dice_left(self) -> tuple[int, ...]:
         """The dice that the learner has still to play, the highest first."""
-        return self._game.dice_left(_LEARNER)
+        return self._game.dice_left(0, LEARNER)
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Which actions are legal now, under the name that sb3-contrib looks for."""
-        return self._game.mask(_LEARNER).astype(np.bool_)
+        return np.asarray(self._game.masks(LEARNER)[0], np.bool_)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observation, dict[str, Any]]:
+    ) -> tuple[Observations, dict[str, Any]]:
         """A seed fixes this game's dice and the later games'. Options: `position` and `dice`."""
         super().reset(seed=None if seed is None else checked_seed(seed))
-        self._game.reset(self.np_random, options)
-        self._forfeited = False
+        self._game.reset(self._game.all_rows, [self.np_random], options)
         return self._after_the_opponent()
 
-    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
         """An action outside the mask forfeits the game, and `info["illegal_action"]` says why."""
-        if self._forfeited:
-            raise GammonError("the game is over: call reset()")
-        try:
-            self._game.step(action)
-        except IllegalPlayError as error:
-            # Gymnasium's own checks sample actions with no mask, so this cannot raise. It costs
-            # the most that a game can, or a learner would forfeit to save a gammon.
-            self._forfeited = True
-            observation, info = self._after_the_opponent()
-            loss = float(self._game.rules.points_for(BACKGAMMON))
-            return observation, -loss, True, False, {**info, "illegal_action": str(error)}
-
+        illegal = self._game.step(self._game.all_rows, np.array([action_number(action)]))
         observation, info = self._after_the_opponent()
-        return observation, self._game.reward(_LEARNER), self._game.state.is_over, False, info
+        if illegal[0]:
+            info["illegal_action"] = self._game.refusal(0, action)
+        rewards, ended = self._game.results()
+        return observation, rewards.item(), ended.item(), False, info
 
     def render(self) -> Any:
-        return self._game.render()
+        return self._game.render(0)
 
     def close(self) -> None:
-        if self._owns_opponent:
-            self._opponent.close()
+        self._game.close()
 
-    def _after_the_opponent(self) -> tuple[Observation, dict[str, Any]]:
+    def _after_the_opponent(self) -> tuple[Observations, dict[str, Any]]:
         """What the learner sees once the opponent has taken its turn, if one was due."""
-        if self._game.state.actor == 1 - _LEARNER:
-            self._game.let_play(self._opponent)
+        self._game.reply()
         if self.render_mode == "human":
             self.render()
-        return self._game.observation(_LEARNER), {"action_mask": self._game.mask(_LEARNER)}
+        return self._game.observations(LEARNER)[0], {"action_mask": self._game.masks(LEARNER)[0]}

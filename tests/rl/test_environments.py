@@ -1,7 +1,7 @@
-import copy
 import subprocess
 import sys
 
+import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
@@ -11,8 +11,9 @@ import bg
 import bg.rl
 from bg.engine.dice import ALL_ROLLS
 from bg.errors import InputError, PlayerError
+from bg.nn.encodings import RAW
 from bg.rl import PASS, action_of
-from bg.rl.stepwise import StepwiseGame
+from bg.rl.partial_turns import PartialTurns
 from tests.helpers import played_turns, position
 
 both_rules = pytest.mark.parametrize("rules", [bg.STANDARD, bg.CASUAL], ids=lambda r: r.name)
@@ -30,30 +31,48 @@ def test_pettingzoos_own_checks(rules):
 
 
 @both_rules
-@pytest.mark.filterwarnings("error", "ignore:.*not having a spec")
+@pytest.mark.filterwarnings("error")
 def test_gymnasiums_own_checks(rules):
     check_env(bg.rl.GymEnv("easy", rules, "extended"), skip_render_check=True)
-    check_env(bg.rl.GymEnv("random", rules, render_mode="ansi"))
+    check_env(gymnasium.make("bg.rl:Gammon-v0", rules=rules, render_mode="ansi").unwrapped)
+
+
+def test_gymnasium_finds_the_name_in_a_fresh_process():
+    code = """if True:
+        import gymnasium
+        game = gymnasium.make("bg.rl:Gammon-v0", opponent="random")
+        _, info = game.reset(seed=1)
+        game.step(info["action_mask"].argmax())
+        print(type(game.unwrapped).__name__, gymnasium.make_vec("Gammon-v0", 3))
+    """
+    command = [sys.executable, "-W", "error::UserWarning", "-c", code]
+    printed = subprocess.check_output(command, text=True)
+    assert printed == "GymEnv GymVectorEnv(Gammon-v0, num_envs=3)\n"
 
 
 def reachable(start, dice, rules):
-    """The positions that the masks lead to by the end of the turn."""
-    game = StepwiseGame(rules, "raw", None)
-    game.reset(np.random.default_rng(0), {"position": start, "dice": dice})
-    unexplored = [game]
-    visited = set()
+    """The positions that the masks lead to by the end of the turn, one route to a row."""
+    routes = np.empty((1, 0), np.int64)
     results = set()
-    while unexplored:
-        before = unexplored.pop()
-        for action in np.flatnonzero(before.mask(0)):
-            after = copy.copy(before)
-            after.step(action)
-            if after.state.turn:
-                results.add(after.position(1))
-            elif (state := (after.position(0), after.dice_left(0))) not in visited:
-                visited.add(state)
-                unexplored.append(after)
+    while len(routes):
+        turns = PartialTurns(len(routes), rules, RAW)
+        rows = np.ones(len(routes), np.bool_)
+        turns.begin(rows, np.array([start.board] * len(rows)), np.int8([dice] * len(rows)))
+        for actions in routes.T:
+            finished, illegal = turns.step(rows, actions.copy())
+            assert not illegal.any() and (finished != turns.masks.any(axis=1)).all()
+            results.update(board.tobytes() for board in turns.afterstates()[finished])
+
+        # Two routes to one board with the same dice left go on alike.
+        distinct = {seen.tobytes(): row for row, seen in enumerate(turns.observations())}
+        kept = list(distinct.values())
+        parents, actions = turns.masks[kept].nonzero()
+        routes = np.column_stack([routes[kept][parents], actions])
     return results
+
+
+def legal_results(start, dice, rules):
+    return {play.after.board.tobytes() for play in start.legal_plays(dice, rules)}
 
 
 @both_rules
@@ -63,11 +82,18 @@ def test_the_actions_give_every_legal_play_and_no_other(rules):
     traps = [ONE_DIE_ONLY, STRANDS_THE_SIX, CLOSED_OUT, position({3: 1, 2: 1}, {24: 1})]
     turns += [(trap, dice) for trap in traps for dice in ALL_ROLLS.tolist()]
     for start, dice in turns:
-        assert reachable(start, dice, rules) == {p.after for p in start.legal_plays(dice, rules)}
+        assert reachable(start, dice, rules) == legal_results(start, dice, rules)
+
+
+@pytest.mark.parametrize("start", [position({3: 1}, {24: 1}), position({3: 1, 2: 1}, {24: 2})])
+def test_a_step_may_strand_a_die_where_a_legal_play_ends_on_the_same_board(start):
+    game = bg.rl.GymEnv("random")
+    game.reset(options={"position": start, "dice": (6, 1)})
+    assert np.flatnonzero(game.action_masks()).tolist() == [action_of(3, 1), action_of(3, 6)]
 
 
 def test_a_roll_with_over_1600_plays():
-    plays = {play.after for play in FIFTEEN_BLOTS.legal_plays((1, 1))}
+    plays = legal_results(FIFTEEN_BLOTS, (1, 1), bg.STANDARD)
     assert len(plays) > 1600
     assert reachable(FIFTEEN_BLOTS, (1, 1), bg.STANDARD) == plays
 
@@ -147,6 +173,8 @@ def test_the_opponent_is_refereed():
     game.reset(options={"position": CLOSED_OUT})
     with pytest.raises(PlayerError):
         game.step(PASS)
+    with pytest.raises(bg.GammonError, match="call reset"):
+        game.step(PASS)
 
 
 @pytest.mark.parametrize(
@@ -162,7 +190,7 @@ def test_only_the_two_wrappers_need_the_extra():
         import sys
         sys.modules["gymnasium"] = sys.modules["pettingzoo"] = None
         import bg.rl
-        for name in ("bg.rl.BatchEnv", "bg.rl.env()", "bg.rl.GymEnv"):
+        for name in ("bg.rl.BatchEnv", "bg.rl.PolicyPlayer", "bg.rl.env()", "bg.rl.GymEnv"):
             try:
                 eval(name)
             except ImportError as error:

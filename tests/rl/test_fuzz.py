@@ -2,6 +2,7 @@
 
 import contextlib
 
+import gymnasium
 import numpy as np
 import pytest
 
@@ -41,7 +42,16 @@ def test_junk_arguments(tmp_path):
     both.reset(seed=1)
     games = bg.rl.BatchEnv(2, seed=1)
     turns = games.reset()
+    vector = gymnasium.make_vec("bg.rl:Gammon-v0", 2, opponent="random")
+    vector.reset(seed=1)
     calls = [
+        *(vector.step, type(vector), bg.rl.PolicyPlayer),
+        lambda junk: vector.reset(seed=junk),
+        lambda junk: vector.reset(options=junk),
+        lambda junk: vector.reset(options={"reset_mask": junk}),
+        lambda junk: type(vector)(autoreset_mode=junk),
+        lambda junk: type(vector)(max_episode_steps=junk),
+        lambda junk: bg.rl.PolicyPlayer(lambda *_: junk).play(bg.Position.start(), (3, 1)),
         *(games.step, games.reset, turns.best, bg.rl.BatchEnv, bg.rl.env, bg.rl.GymEnv),
         lambda junk: bg.rl.env(inputs=junk),
         lambda junk: bg.rl.env().reset(junk),
