@@ -33,7 +33,8 @@ def train_stage(
         state.progress = state.progress.after_round(len(games.numbers), len(examples.boards))
 
         # Start the next games, and meanwhile step the network's estimates towards the targets.
-        games = Games(actor, state.next_round(), state.find_surprises(rng), actors)
+        numbers = state.next_round(untimed=len(games.numbers))
+        games = Games(actor, numbers, state.find_surprises(rng), actors)
         batches = state.replay.batches(examples, rng)
         losses = state.descent.learn(state.replay.examples, batches, done, workers)
         losses |= distilling.result()

@@ -56,19 +56,23 @@ class TrainState:
     def actor(self, model: Model) -> Actor:
         return Actor(model, self.stage, self._rules, self.seed, self._own_targets, self._threads)
 
-    def next_round(self) -> range:
-        """The numbers of the next games. A short stage takes small rounds, to have enough."""
+    def next_round(self, untimed: int = 0) -> range:
+        """The numbers of the next games. A short stage takes small rounds, to have enough.
+
+        The time of the latest games, `untimed` of them, is not yet in the progress.
+        """
         stage = self.stage
         played = self.progress.stage_games
         length = stage.games
-        left = length - played
-        if stage.time_limit:  # its length in games is a guess, by the pace so far
+        if stage.time_limit:  # then its length in games is a guess, by the pace so far
             done = self.progress.share_of(stage)
-            length = int(played / done) if done else 0
-            left = 0 if done == 1 else stage.round
+            length = played + _SMALLEST_ROUND
+            if done and played > untimed:
+                length = max(int((played - untimed) / done), played + 1)
 
-        size = min(stage.round, max(length // ROWS_A_STAGE, _SMALLEST_ROUND), left)
-        return range(self.progress.games, self.progress.games + size)
+        size = min(stage.round, max(length // ROWS_A_STAGE, _SMALLEST_ROUND), length - played)
+        first = self.progress.games
+        return range(first, first if stage.is_empty else first + size)
 
     def find_surprises(self, rng: np.random.Generator) -> Boards | None:
         if not self.stage.revisits or not len(self.replay):

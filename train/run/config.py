@@ -41,7 +41,9 @@ class TimeLimit(NamedTuple):
         return "--" + self.setting.replace("_", "-")
 
     def __str__(self) -> str:
-        return f"{self.minutes:g} {'minutes' if self.setting == 'minutes' else 'CPU-minutes'}"
+        unit = "minute" if self.setting == "minutes" else "CPU-minute"
+        number = f"{self.minutes:g}"
+        return f"{number} {unit}{'' if number == '1' else 's'}"
 
 
 class ConfigSection(BaseModel):

@@ -88,14 +88,14 @@ import torch
 
 class Net(torch.nn.Sequential):
     def __init__(self, size):
-        super().__init__(torch.nn.Linear(size, 8), torch.nn.Dropout(), torch.nn.Linear(8, 6))
+        super().__init__(torch.nn.Linear(size, 8), torch.nn.Dropout(), torch.nn.Linear(8, 9))
 
     def forward(self, x):
         return super().forward(x.view(len(x), -1))  # a trace could take the batch's size as fixed
 """
 
 
-def test_a_users_module(gammon, tmp_path, boards):
+def test_a_users_module_without_its_auxiliary_outputs(gammon, tmp_path, boards):
     (tmp_path / "mine.py").write_text(MINE, encoding="utf-8")
     module = f"{tmp_path / 'mine.py'}:Net"
     path = tmp_path / "a.safetensors"
