@@ -16,7 +16,7 @@ from bg.files import move
 from bg.nn.model import Model
 from bg.nn.run_folder import RunFolder
 from bg.nn.tensor_file import read_tensors, write_tensors
-from bg.train.run.config import Stage, TimeLimit
+from bg.train.run.config import Config, Stage, TimeLimit
 from bg.train.run.plugins import Plugins
 
 FORMAT_VERSION = 3
@@ -53,6 +53,17 @@ class Progress:
             return 0
         _, spent = self.minutes_by(stage.time_limit)
         return min(spent / stage.time_limit.minutes, 1)
+
+    def share_of_run(self, config: Config) -> float:
+        """Stages count by their likely time. It is exactly 1 after the last round."""
+        limit = config.time_limit
+        costs: list[float] = [
+            getattr(stage, limit.setting) if limit else stage.cost for stage in config.stages
+        ]
+        left = sum(costs[self.stage + 1 :])
+        if self.stage < len(costs):
+            left += (1 - self.share_of(config.stages[self.stage])) * costs[self.stage]
+        return 1 - left / (sum(costs) or 1)
 
     def after_round(self, games: int, positions: int) -> Self:
         return replace(

@@ -146,11 +146,15 @@ class Stage(ConfigSection):
     @property
     def cost(self) -> float:
         """Roughly the stage's time, in units of one sampled game."""
+        return self.games * self.cost_of_a_game
+
+    @property
+    def cost_of_a_game(self) -> float:
         if self.kind == "sampled":
-            return self.games
+            return 1
         backups = 1 if self.chain or self.final_chain else self.positions
         backups += self.positions * self.runners_up / 3  # most turns have no close play
-        return self.games * (1 + 7 * backups)
+        return 1 + 7 * backups
 
     def unused(self, name: str) -> str | None:
         """Why the setting of this name, as TOML spells it, does nothing in this stage, if so."""

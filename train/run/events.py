@@ -18,15 +18,22 @@ from bg.train.run.folder import Row
 
 # TensorBoard groups its charts by what comes before the slash. Any other key is the learner's.
 _GROUPS = {
-    "strength": ("rival_points", "rival_points_low", "rival_points_high"),
+    "strength": (
+        "pr",
+        "pr_low",
+        "pr_high",
+        "rival_points",
+        "rival_points_low",
+        "rival_points_high",
+    ),
     "unadjusted": ("points_per_game", "win_rate", "gammon_rate"),
     "speed": ("games_per_second", "positions_per_second"),
     "totals": ("stage", "positions", "seconds", "cpu_seconds"),
 }
 _GROUP_OF = {key: group for group, keys in _GROUPS.items() for key in keys}
-_NOT_DRAWN = ("games", "time", "rival_games", "rival_seconds")
+_NOT_DRAWN = ("games", "time", "pr_seconds", "rival_games", "rival_seconds")
 # TensorBoard's only other axis is the wall clock, so these are logged again with CPU time as step.
-_BY_CPU_SECOND = ("rival_points", "points_per_game", "loss", "equity_error")
+_BY_CPU_SECOND = ("pr", "rival_points", "points_per_game", "loss", "equity_error")
 
 
 class EventLog:
@@ -68,9 +75,10 @@ def _hyperparameters(config: Config) -> dict[str, Any]:
 
 
 def _as_events(row: Row) -> list[Event]:
-    if "rival_ci95" in row:
-        low, high = row["rival_ci95"]
-        row = row | {"rival_points_low": low, "rival_points_high": high}
+    for key, interval in (("pr", "pr_ci95"), ("rival_points", "rival_ci95")):
+        if interval in row:
+            low, high = row[interval]
+            row = row | {f"{key}_low": low, f"{key}_high": high}
     numbers = {key: value for key, value in row.items() if isinstance(value, int | float)}
     by_game = {
         f"{_GROUP_OF.get(key, 'learning')}/{key}": value

@@ -17,7 +17,6 @@ from bg.players.names import load_player, names_code
 from bg.train.run.checkpoint import Progress
 from bg.train.run.config import Config
 from bg.train.run.folder import Row
-from bg.train.run.pace import share_done
 
 # The rival's match waits until it is allowed enough games to say something: about this many over
 # the gap in points a game, or as many as this many seconds give.
@@ -107,7 +106,7 @@ class Checks:
         allowed = share * progress.seconds - sum(row["rival_seconds"] for row in earlier)
 
         # The run's last check matters most, so none before it may leave it too little.
-        done = share_done(self._config, progress)
+        done = progress.share_of_run(self._config)
         left_for_last = share * progress.seconds * (1 - done) / max(done, 1e-9)
         if done < 1 and min(allowed, left_for_last) < needed:
             return 0

@@ -14,10 +14,12 @@ from bg.players.network import NetworkPlayer
 from bg.train.run.checkpoint import Progress
 from bg.train.run.config import Config
 from bg.train.run.cpu_time import UncountedWorkers
+from bg.train.run.curve import is_pr_due, measure_pr
 from bg.train.run.events import EventLog
 from bg.train.run.folder import Row, Run, RunWriter
 from bg.train.run.matches import Checks
-from bg.train.run.pace import Pace, share_done
+
+_SETTLING_SECONDS = 10.0  # of a stage, before its pace says how long is left
 
 
 class MetricsLog:
@@ -45,6 +47,28 @@ def _as_line(row: Row) -> bytes:
     return json.dumps(row).encode() + b"\n"
 
 
+class Pace:
+    """The time left, by the present stage's pace. A new stage keeps the last one's at first."""
+
+    def __init__(self) -> None:
+        self._stage = -1
+        self._seconds_at_start = 0.0
+        self._done_at_start = 0.0
+        self._whole_run: float | None = None  # in seconds
+
+    def seconds_left(self, progress: Progress, done: float) -> float | None:
+        if progress.stage != self._stage:  # the first round is left out: it may have compiled
+            self._stage = progress.stage
+            self._seconds_at_start = progress.seconds
+            self._done_at_start = done
+
+        seconds = progress.seconds - self._seconds_at_start
+        share = done - self._done_at_start
+        if seconds >= _SETTLING_SECONDS and share > 0:
+            self._whole_run = seconds / share
+        return None if self._whole_run is None else self._whole_run * (1 - done)
+
+
 class Monitor:
     """Takes a run's logs and snapshots up at a checkpoint, whose model and progress these are."""
 
@@ -60,17 +84,16 @@ class Monitor:
         self._config = config
         self._pace = Pace()
         with contextlib.ExitStack() as stack:
-            self._checks = Checks(config, stack.enter_context(UncountedWorkers(workers)))
+            self._workers = stack.enter_context(UncountedWorkers(workers))
+            self._checks = Checks(config, self._workers)
             stack.callback(self._checks.close)
             self.log = MetricsLog(run, config, self._rewound(run, progress, model))
             self._stack = stack.pop_all()
 
-        self._strength = ""
-        for row in self.log.rows:
-            self._note_strength(row)
+        self._strength = _strength(config, self.log.rows)
         self._bar = tqdm(
             total=1.0,
-            initial=share_done(config, progress),
+            initial=progress.share_of_run(config),
             bar_format="{percentage:3.0f}%|{bar}| {desc}",
             disable=not show,
             dynamic_ncols=True,
@@ -89,7 +112,7 @@ class Monitor:
 
     def show(self, progress: Progress) -> None:
         """Move the bar, after a round."""
-        done = share_done(self._config, progress)
+        done = progress.share_of_run(self._config)
         left = self._pace.seconds_left(progress, done)
         parts = [
             "" if left is None else f"{tqdm.format_interval(left)} left",
@@ -101,8 +124,10 @@ class Monitor:
         with contextlib.suppress(OSError):  # a closed terminal must not stop a run
             self._bar.update(done - self._bar.n)
 
-    def record(self, progress: Progress, losses: dict[str, float], model: Model | None) -> None:
-        """Add a row. With a model it is a check, and has the results of its matches."""
+    def record(
+        self, progress: Progress, losses: dict[str, float], model: Model, is_check: bool
+    ) -> None:
+        """Add a row. It has the model's PR if that is due, and at a check its matches."""
         last = self.log.rows[-1] if self.log.rows else {"games": 0, "positions": 0, "seconds": 0}
         elapsed = max(progress.seconds - last["seconds"], 1e-9)
         row: Row = {
@@ -116,10 +141,12 @@ class Monitor:
             "positions_per_second": (progress.positions - last["positions"]) / elapsed,
             **losses,
         }
-        if model:
+        if is_pr_due(self._config, progress, self.log.rows, is_check):
+            row |= measure_pr(model, self._workers)
+        if is_check:
             row = self._checked(row, model, progress, self.log.rows)
         self.log.add(row)
-        self._note_strength(row)
+        self._strength = _strength(self._config, self.log.rows)
 
     def _rewound(self, run: RunWriter, progress: Progress, model: Model) -> list[Row]:
         """The rows up to the checkpoint. What came after it is about to be written again."""
@@ -134,15 +161,29 @@ class Monitor:
         results = self._checks.play(NetworkPlayer(model), progress, rows)
         return {key: value for key, value in row.items() if key != "stopped"} | results
 
-    def _note_strength(self, row: Row) -> None:
-        has_rival = self._config.monitor.rival_share > 0
-        if has_rival and "rival" in row:
-            self._strength = _strength(row["rival"], row["rival_points"], row["rival_ci95"])
-        elif not has_rival and "opponent" in row:
-            self._strength = _strength(row["opponent"], row["points_per_game"], row["ci95"])
+
+def _strength(config: Config, rows: list[Row]) -> str:
+    """The latest of the best measure that the run has. The bar has room for only one."""
+    if row := _latest_with("pr", rows):
+        return pr_text(row)
+    if config.monitor.rival_share:
+        row = _latest_with("rival", rows)
+        return _points_text(row["rival"], row["rival_points"], row["rival_ci95"]) if row else ""
+    row = _latest_with("opponent", rows)
+    return _points_text(row["opponent"], row["points_per_game"], row["ci95"]) if row else ""
 
 
-def _strength(opponent: str, points: float, interval: list[float]) -> str:
+def _latest_with(key: str, rows: list[Row]) -> Row | None:
+    return next((row for row in reversed(rows) if key in row), None)
+
+
+def pr_text(row: Row) -> str:
+    low, high = row["pr_ci95"]
+    form = ".1f" if high >= 10 else ".2f"
+    return f"PR {row['pr']:{form}} [{low:{form}}, {high:{form}}]"
+
+
+def _points_text(opponent: str, points: float, interval: list[float]) -> str:
     low, high = interval
     form = "+.2f" if high - low > 0.04 else "+.3f"
     return f"{points:{form}} [{low:{form}}, {high:{form}}] v {opponent}"

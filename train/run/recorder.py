@@ -51,12 +51,12 @@ class Recorder:
         before = self._latest.progress.share_of(stage)
         after = progress.share_of(stage)
 
-        snapshot = None
         checks = self._config.monitor.checks
-        if int(after * checks) > int(before * checks):
-            snapshot = self._take_snapshot(checkpoint.model, progress)
-        if snapshot or int(after * ROWS_A_STAGE) > int(before * ROWS_A_STAGE):
-            self._monitor.record(progress, losses, snapshot)
+        is_check = int(after * checks) > int(before * checks)
+        if is_check:
+            self._take_snapshot(checkpoint.model, progress)
+        if is_check or int(after * ROWS_A_STAGE) > int(before * ROWS_A_STAGE):
+            self._monitor.record(progress, losses, checkpoint.model, is_check)
 
         self._latest = dataclasses.replace(checkpoint, progress=progress)
         self._is_saved = False
@@ -79,12 +79,11 @@ class Recorder:
             self._is_saved = True
             self._saved_at = time.monotonic()
 
-    def _take_snapshot(self, model: Model, progress: Progress) -> Model:
+    def _take_snapshot(self, model: Model, progress: Progress) -> None:
         recipe = _recipe(self._run, self._config, progress)
         recipe["cpu_seconds"] = round(progress.cpu_seconds, 1)
         snapshot = dataclasses.replace(model, recipe=recipe)
         self._run.add_snapshot(snapshot, progress.games)
-        return snapshot
 
     def _timed(self, progress: Progress) -> Progress:
         now = time.monotonic()

@@ -101,7 +101,7 @@ def train(
         if run.metrics() == rows:  # it was finished already
             return
 
-    _print_length(run)
+    _print_last_row(run)
     try:
         _print_standing(run, workers, code)
     finally:
@@ -113,13 +113,18 @@ def _refuse_with_resume(name: str, value: object) -> None:
         raise InputError(f"--resume keeps the run's own config, so it cannot take {name}")
 
 
-def _print_length(run: "Run") -> None:
+def _print_last_row(run: "Run") -> None:
+    from bg.train.run.monitor import pr_text
+
     if rows := run.metrics():
         last = rows[-1]
         show(
             f"Trained on {plural(last['games'], 'game')} in {last['seconds']:,.0f} s"
-            f" ({last['cpu_seconds']:,.0f} CPU-seconds).\n"
+            f" ({last['cpu_seconds']:,.0f} CPU-seconds)."
         )
+        if "pr" in last:
+            show(f"{pr_text(last)} on the model-labelled benchmark. Lower is better.")
+        show()
 
 
 def _print_standing(run: "Run", workers: int | None, code: dict[str, str | None]) -> None:

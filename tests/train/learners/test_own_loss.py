@@ -26,7 +26,7 @@ def seven_outputs(inputs):
 
 
 def noisy(logits, targets, boards, usual_loss):
-    """It draws at random and changes all that it is given, and the run must not depend on either."""
+    """It draws at random and changes all that it is given. The run must depend on neither."""
     wanted = 3 + torch.randn(len(boards), device=boards.device) / 10
     targets.zero_()
     boards.zero_()
@@ -35,7 +35,7 @@ def noisy(logits, targets, boards, usual_loss):
 
 def test_auxiliary_outputs_learn_on_any_workers_stopped_or_not_and_do_not_play(tmp_path):
     own = {"module": seven_outputs, "loss": noisy}
-    config = load_config(SHORT, {"shards": 4, "reuse": 3, "stages.0.games": 20, "round": 10})
+    config = load_config(SHORT, {"shards": 4, "rate": 0.05, "stages.0.games": 20, "round": 10})
     alone = train(config, tmp_path / "alone", **own, **QUIET)
     with in_round(2, press_ctrl_c), pytest.raises(KeyboardInterrupt):
         train(config, tmp_path / "shared", **own, **QUIET)

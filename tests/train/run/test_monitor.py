@@ -11,7 +11,7 @@ from bg.train.run import matches
 from bg.train.run.checkpoint import Progress
 from bg.train.run.config_file import load_config
 from bg.train.run.matches import Checks, closing_matches
-from bg.train.run.pace import Pace
+from bg.train.run.monitor import Pace
 from tests.train.run.tiny import QUIET, TINY, assert_same, in_round, press_ctrl_c
 
 
