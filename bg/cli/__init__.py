@@ -11,8 +11,10 @@ import typer
 from bg.cli.commands import (
     dataset,
     engine,
+    evaluate,
     export,
     hint,
+    info,
     leaderboard,
     learn_cube,
     match,
@@ -41,6 +43,8 @@ app = typer.Typer(
 )
 app.command(cls=RayCommand)(train.train)
 app.command()(sweep.sweep)
+app.command()(info.info)
+app.command()(evaluate.evaluate)
 app.command(cls=RayCommand)(match.match)
 app.command(cls=RayCommand)(tournament.tournament)
 app.command()(play.play)

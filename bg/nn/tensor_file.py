@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from bg.errors import InputError, NewerFormatError, quoted
 from bg.files import read_bytes, write_atomically
 
+_MAX_HEADER_BYTES = 100_000_000  # safetensors' own limit
+
 
 def write_tensors(
     path: Path, kind: str, version: int, about: dict[str, Any], tensors: dict[str, NDArray[Any]]
@@ -29,6 +31,25 @@ def read_tensors(
 ) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
     """What `write_tensors` wrote, if it is whole, of this kind, and no newer than `version`."""
     data = read_bytes(path, limit)
+    about = _about(data, path, kind, version)
+    try:
+        tensors = safetensors.numpy.load(data)
+    except (safetensors.SafetensorError, KeyError, TypeError):
+        raise InputError(f"{path} is damaged or cut short") from None
+    if about.pop("checksum", None) != _checksum(about, tensors):
+        raise InputError(f"{path} is damaged: its checksum does not match")
+    return about, tensors
+
+
+def read_about(path: Path, kind: str, version: int) -> dict[str, Any]:
+    """The header alone, at once however large the file is. No checksum vouches for it."""
+    with path.open("rb") as file:
+        start = file.read(8)
+        length = min(int.from_bytes(start, "little"), _MAX_HEADER_BYTES)
+        return _about(start + file.read(length), path, kind, version)
+
+
+def _about(data: bytes, path: Path, kind: str, version: int) -> dict[str, Any]:
     try:
         length = int.from_bytes(data[:8], "little")
         about = json.loads(json.loads(data[8 : 8 + length])["__metadata__"]["gammon"])
@@ -42,13 +63,7 @@ def read_tensors(
         raise NewerFormatError(
             f"{path} has format version {written_by}, from a newer Gammon: upgrade to open it"
         )
-    try:
-        tensors = safetensors.numpy.load(data)
-    except (safetensors.SafetensorError, KeyError, TypeError):
-        raise InputError(f"{path} is damaged or cut short") from None
-    if about.pop("checksum", None) != _checksum(about, tensors):
-        raise InputError(f"{path} is damaged: its checksum does not match")
-    return about, tensors
+    return dict(about)
 
 
 def _checksum(header: dict[str, Any], tensors: dict[str, NDArray[Any]]) -> int:
