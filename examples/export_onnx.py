@@ -1,7 +1,8 @@
-"""Export the network, and run it with nothing of Gammon's: only onnxruntime and docs/export.md.
+"""Export the network, and play with nothing of Gammon's: only onnxruntime and docs/export.md.
 
-`inputs` is that page's definitions in plain Python, to be ported to another language. A side is 26
-counts by its own points: 0 is borne off and 25 is the bar.
+`best_play` is a whole bot in plain Python, to be ported to another language: the legal plays, that
+page's inputs for each, and the choice. A side is 26 counts by its own points: 0 is borne off and 25
+is the bar.
 """
 
 import math
@@ -11,9 +12,74 @@ from pathlib import Path
 import onnxruntime
 
 POINTS = range(1, 25)
+POINTS_WON = [1, 2, 3, -1, -2, -3]  # by the side on roll, in each of the six outcomes
 THROWS = [(a, b) for a in range(1, 7) for b in range(1, 7)]
 RACE_DIVISORS = [24, 128, 64, 16, 12, 1, 1, 16]
 CONTACT_DIVISORS = [24, 16, 96, 36, 24, 25, 25, 4, 6, 1, 128, 96, 64, 36, 36, 162, 12]
+
+
+def best_play(session, on_roll, waiting, dice):
+    """The play's steps, each a point that a checker leaves and one that it reaches."""
+    plays = legal_plays(on_roll, waiting, dice)
+    for (me, _), steps in plays.items():
+        if me[0] == 15:  # nothing beats ending the game, but a win that is certain would tie
+            return steps
+
+    # After a play the opponent is on roll. So its side goes first, the equities are its own, and
+    # the lowest is the best for us.
+    rows = [inputs(other, me) for me, other in plays]
+    (outcomes,) = session.run(["outcomes"], {"inputs": rows})
+    equities = outcomes @ POINTS_WON
+    return list(plays.values())[equities.argmin()]
+
+
+def legal_plays(on_roll, waiting, dice):
+    """For each position that a play can lead to, with the mover's side first, the steps to it."""
+    high = max(dice)
+    low = min(dice)
+    orders = [[high] * 4] if high == low else [[high, low], [low, high]]
+    found = [furthest_plays(on_roll, waiting, order) for order in orders]
+
+    # As many dice as possible must be played, and the higher if only one can be.
+    most = max(played for played, _ in found)
+    legal = [plays for played, plays in found if played == most]
+    return legal[0] if most == 1 else legal[0] | legal[-1]
+
+
+def furthest_plays(on_roll, waiting, order):
+    """How many of the dice can be played in this order, and the plays that use so many."""
+    plays = {(tuple(on_roll), tuple(waiting)): []}
+    for played, die in enumerate(order):
+        longer = {}
+        for (me, other), steps in plays.items():
+            for step in legal_steps(me, other, die):
+                longer[after_step(me, other, step)] = [*steps, step]
+        if not longer:
+            return played, plays
+        plays = longer
+    return len(order), plays
+
+
+def legal_steps(me, other, die):
+    last = rearmost(me)
+    sources = [25] if me[25] else [p for p in POINTS if me[p]]
+    for p in sources:
+        if p > die and not blocked(other, p - die):
+            yield p, p - die
+        elif last <= 6 and (p == die or p == last < die):
+            yield p, 0
+
+
+def after_step(me, other, step):
+    source, target = step
+    me = list(me)
+    other = list(other)
+    me[source] -= 1
+    me[target] += 1
+    if target and other[25 - target]:  # a hit
+        other[25 - target] = 0
+        other[25] += 1
+    return tuple(me), tuple(other)
 
 
 def inputs(on_roll, waiting):
@@ -142,15 +208,21 @@ def contact(me, other):
 
 
 def main():
+    import bg  # only to make the file, and to check the choices
     from bg.cli.commands.export import export
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "net.onnx")
         export("net", path)  # gammon export net net.onnx
         session = onnxruntime.InferenceSession(path)
-    start = [{24: 2, 13: 5, 8: 3, 6: 5}.get(point, 0) for point in range(26)]
-    (outcomes,) = session.run(["outcomes"], {"inputs": [inputs(start, start)]})
-    print("The side on roll in the starting position:", outcomes[0].round(3))
+
+    net = bg.load_network("net")
+    position = bg.Position.start()
+    for dice in [(3, 1), (6, 2), (6, 4), (5, 5), (4, 3), (2, 2)]:
+        steps = best_play(session, position.on_roll, position.waiting, dice)
+        play = position.parse_play(" ".join(f"{source}/{target}" for source, target in steps), dice)
+        print(f"{dice[0]}-{dice[1]}  ONNX: {play!s:20} Gammon: {net.play(position, dice)}")
+        position = play.after
 
 
 if __name__ == "__main__":
