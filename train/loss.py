@@ -1,7 +1,8 @@
 """The losses, in torch. docs/equations.md has the equations.
 
 The compiled learner does not run these: it has their derivatives, in `learners/deltas.py`.
-So to try a change to `value_loss`, train with `--set autograd=true`.
+So to try a change to `value_loss`, train with `--set autograd=true`. A user's own loss needs no
+change here: see `learners/own_loss.py`.
 """
 
 import torch

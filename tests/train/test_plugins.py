@@ -76,6 +76,7 @@ def test_an_optimiser_and_targets_take_the_place_of_ours_and_resume(tmp_path):
         ("features", lambda boards: boards, "a row for each of 2 boards"),
         ("features", lambda boards: np.full((len(boards), 3), np.nan), "NaN"),
         ("optimiser", lambda parameters, rate: None, "must be a torch.optim.Optimizer"),
+        ("optimiser", "soap", "built in: choose it with --set optimiser=soap"),
         ("targets", lambda games: games.estimates[:, :5], "must have the shape"),
         ("targets", lambda games: games.estimates * 2, "add up to one"),
         ("targets", lambda games: games.nothing, r"failed at test_plugins.py:\d+ with Attribute"),

@@ -2,11 +2,12 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from bg.errors import InputError, quoted
 from bg.nn.own_code import failing_as
 from bg.train.run.code_digest import code_digest
+from bg.train.run.config import Stage
 
 
 class Part(NamedTuple):
@@ -50,6 +51,8 @@ def _loaded(part: str, given: Any) -> Part:
 
     if isinstance(given, Part):  # a sweep's, whose earlier runs may have filled a cache in it
         return given
+    if part == "optimiser" and given in get_args(Stage.model_fields["optimiser"].annotation):
+        raise InputError(f"{given} is built in: choose it with --set optimiser={given}")
     code = load_object(given)
     if not callable(code):
         raise InputError(f"{part} must be a class or a function, not {quoted(given)}")
