@@ -132,14 +132,15 @@ def gil_slowdown(threads: int, share: float) -> float:
     return cycle
 
 
-def traced(config: Config, stage: int, model: Model, workers: int, rounds: int) -> Trace:
-    trace: Any = Trace(workers, rounds)
+def train_from_half_way(
+    config: Config, stage: int, model: Model, workers: Any, device: str = "cpu"
+) -> None:
+    """`workers` are also the recorder, and end the stage by raising StopIteration."""
     half_way = Progress(stage=stage, stage_games=config.stages[stage].games // 2)
-    hardware = choose_hardware("cpu", config, Plugins())
+    hardware = choose_hardware(device, config, Plugins())
     state = TrainState(Checkpoint.between_stages(half_way, model), config, hardware, Plugins())
     with contextlib.suppress(StopIteration):
-        train_stage(state, trace, trace, trace)
-    return trace
+        train_stage(state, workers, workers, workers)
 
 
 def models_by_stage(name: str) -> tuple[Config, dict[int, Model]]:
@@ -176,7 +177,8 @@ def main() -> None:
         seconds = args.serial
         parts: collections.Counter[str] = collections.Counter()
         for stage, model in models.items():
-            trace = traced(config, stage, model, workers, args.rounds)
+            trace = Trace(workers, args.rounds)
+            train_from_half_way(config, stage, model, trace)
             scale = config.stages[stage].games / trace.games
             seconds += scale * trace.replayed(args.gil)
             parts.update({name: scale * part for name, part in trace.parts().items()})
