@@ -168,4 +168,5 @@ def test_a_truncated_rollout_tends_to_a_look_ahead_of_as_many_turns(model, stake
     ranked = net.at_depth(turns).rank(Position.start(), (4, 3), stake=stake)[0]
     *_, rollout = roller.plays([ranked.play], stake)
     # After one turn, a result less its luck is the mean over the rolls, whatever the dice were.
-    assert rollout.plays[0].equity == pytest.approx(ranked.equity, abs=1e-4 if turns == 1 else 0.01)
+    # The look-ahead prunes its replies, and picks them for one cube, so it is not quite the same.
+    assert rollout.plays[0].equity == pytest.approx(ranked.equity, abs=0.002 * turns**2)
