@@ -133,11 +133,9 @@ def read_book(source: BookSource, terms: Stake | None) -> Book:
             left_out.append(number)
 
     if left_out:
-        unused = "score" if terms else "cube and score"
+        unused = "scores" if terms else "cubes and scores"
         options = "--to" if terms else "--cube or --to"
-        _log.info(
-            f"Without {options}, the {unused} in a book's IDs go unused, as on line {left_out[0]}."
-        )
+        _log.info(f"Without {options}, the book's {unused} go unused, as on line {left_out[0]}.")
 
     starts = Starts(
         boards=np.stack(boards),

@@ -75,12 +75,12 @@ def test_a_book_of_the_usual_start_is_the_usual_match(options):
 
 
 def test_stated_dice_are_played_with_no_double_before_them():
-    lines = [stating((2, 1)), f"{race(3, 12).id} 5-5", "start 33", race(8, 10).id]
+    lines = [stating((2, 1)), f"{race(3, 12).id} 5-5", "start 33", race(8, 11).id]
     games = {game.start: game for game in games_from(lines, 8, cube=True)}
     for start, dice in {EVEN: (2, 1), race(3, 12): (5, 5), bg.Position.start(): (3, 3)}.items():
         assert games[start].moves[0].play.dice == dice
         assert all(cube.moves for cube in games[start].cube_actions)
-    assert games[race(8, 10)].cube_actions[0].moves == 0
+    assert games[race(8, 11)].cube_actions[0].moves == 0
 
 
 def test_stated_dice_have_no_luck_and_any_other_first_roll_may_be_a_double():
@@ -121,14 +121,14 @@ def test_what_goes_unused_is_said(caplog):
 
 @pytest.mark.parametrize("options", [[], ["--cube"], ["--to", 3]], ids=str)
 def test_saved_games_are_read_back_with_their_starts(gammon, tmp_path, options):
-    lines = [stating((2, 1), cube=2, owner=1, length=3, score=(1, 0)), race(8, 10).id]
+    lines = [stating((2, 1), cube=2, owner=1, length=3, score=(1, 0)), race(8, 11).id]
     args = "--from", written(tmp_path, *lines), "--save", tmp_path / "games.mat", *options
     assert gammon("match", "normal", "easy", "--games", 4, "--seed", 1, *args).status == 0
 
     files = sorted(tmp_path.glob("*.mat"))
     assert len(files) == (4 if "--to" in options else 1)
     starts = [recorded.game.start for file in files for recorded in read_games(file)]
-    assert collections.Counter(filter(None, starts)) == {EVEN: 2, race(8, 10): 2}
+    assert collections.Counter(filter(None, starts)) == {EVEN: 2, race(8, 11): 2}
 
 
 def test_workers_and_batches_change_nothing_even_for_the_sprt(monkeypatch):
