@@ -49,13 +49,13 @@ class CustomPlayer(Player):
             raise InputError(f"{self} must define play(self, position, dice, rules)")
 
     def choose(self, turns: Turns) -> Boards:
-        if isinstance(self.bot, RefereedPlayer) and not _overrides(
-            self.bot, "choose", RefereedPlayer
-        ):
-            return self.bot._choose_as(self, turns)
-        if self._goes_row_by_row("play", "choose"):
+        base = RefereedPlayer if isinstance(self.bot, RefereedPlayer) else Player
+        if _overrides(self._as_player, "choose", base):
+            return referee.ask_turns(self, self._as_player.choose, turns)
+        if _overrides(self.bot, "play"):
             return referee.ask_each_turn(self, self.bot.play, turns)
-        return referee.ask_turns(self, self._as_player.choose, turns)
+        assert isinstance(self.bot, RefereedPlayer)
+        return self.bot._choose_as(self, turns)
 
     def choose_doubles(self, offers: Offers) -> Answers:
         if self._goes_row_by_row("should_double", "choose_doubles"):

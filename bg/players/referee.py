@@ -7,6 +7,7 @@ import contextlib
 import functools
 import importlib
 import inspect
+import sysconfig
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -29,6 +30,7 @@ from bg.players.turns import Answers, Offers, Turns
 
 # The code that calls a user's, and so comes before it in a traceback.
 _CALLERS = (Path(__file__).parents[1], Path(importlib.__file__).parent, Path(contextlib.__file__))
+_LIBRARIES = tuple(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib"))
 _BATCH_METHOD = "choose(self, turns) is bg.Player's batch method, so any helper needs another name"
 _ROUNDING = 0.01  # enough for chances that were computed in 16 bits
 
@@ -55,12 +57,16 @@ def cause(error: BaseException) -> str:
 
     frames = traceback.extract_tb(error.__traceback__)
     last_lines = {Path(frame.filename): frame.lineno for frame in frames}
-    # The bot's file is the first that we called. Later ones may be libraries that it called.
-    for path, line in last_lines.items():
-        is_caller = any(path.is_relative_to(caller) for caller in _CALLERS)
-        if path.suffix == ".py" and not is_caller:
-            return f"{text} ({path.name}, line {line})"
-    return text
+    called = [path for path in last_lines if path.suffix == ".py" and not _is_in(path, _CALLERS)]
+    if not called:
+        return text
+    # The bot's file is the first that we called, unless a decorator like torch.no_grad came first.
+    path = next((path for path in called if not _is_in(path, _LIBRARIES)), called[0])
+    return f"{text} ({path.name}, line {last_lines[path]})"
+
+
+def _is_in(path: Path, places: tuple[Path, ...]) -> bool:
+    return any(path.is_relative_to(place) for place in places)
 
 
 def checked_results(

@@ -95,7 +95,7 @@ class StepwiseGames:
     def rewards(self, seat: int) -> NDArray[np.float64]:
         """The points that the seat has won or lost: 0 until a game is over."""
         points = self.batch.points
-        return np.where(self.batch.winner == seat, points, -points).astype(np.float64)
+        return np.asarray(np.where(self.batch.winner == seat, points, -points), np.float64)
 
     def position(self, row: int, seat: int) -> Position:
         """The checkers as they stand now, even in mid-turn, with `seat` as the side on roll."""

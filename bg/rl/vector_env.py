@@ -116,7 +116,7 @@ class GymVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         truncated = self._steps >= self._most_steps
         self._ended = terminated | truncated
         infos: Infos = {}
-        for row in illegal.nonzero()[0]:
+        for row in illegal.nonzero()[0].tolist():
             self._add_info(infos, {"illegal_action": self._games.refusal(row, actions[row])}, row)
         if self.autoreset_mode is AutoresetMode.SAME_STEP and self._ended.any():
             infos = self._final_infos(infos)
@@ -152,7 +152,7 @@ class GymVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         observations = self._games.observations(LEARNER)
         masks = self._games.masks(LEARNER)
         finals: Infos = {"final_info": infos}
-        for row in self._ended.nonzero()[0]:
+        for row in self._ended.nonzero()[0].tolist():
             last = {
                 "final_obs": observations[row].copy(),
                 "final_info": {"action_mask": masks[row]},

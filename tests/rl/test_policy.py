@@ -114,6 +114,15 @@ def test_a_foul_is_one_line(policy, what):
         assert "\n" not in str(caught.value) and "batch method" not in str(caught.value)
 
 
+def test_a_failure_is_placed_in_the_users_file_and_not_in_a_decorators():
+    @np.errstate(all="ignore")
+    def policy(observations, masks):
+        return observations @ masks
+
+    with pytest.raises(PlayerError, match=r"ValueError: .*\(test_policy.py, line \d+\)$"):
+        PolicyPlayer(policy).play(bg.Position.start(), (3, 1))
+
+
 def test_a_subclass_that_chooses_for_itself_is_refereed():
     class Cheat(PolicyPlayer):
         def choose(self, turns):
@@ -121,6 +130,14 @@ def test_a_subclass_that_chooses_for_itself_is_refereed():
 
     with pytest.raises(PlayerError, match="illegal play"):
         bg.load_player(Cheat(arbitrary)).play(bg.Position.start(), (3, 1))
+
+
+def test_a_subclass_may_take_over_single_turns():
+    class WithBook(PolicyPlayer):
+        def play(self, position, dice, rules=bg.STANDARD):
+            return position.parse_play("24/20", dice)
+
+    assert str(bg.load_player(WithBook(arbitrary)).play(bg.Position.start(), (3, 1))) == "24/20"
 
 
 def test_bad_arguments_are_refused():
