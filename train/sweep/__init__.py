@@ -1,1 +1,1 @@
-"""Training a grid of settings from several seeds, and comparing them."""
+"""Training a grid of ideas from several seeds, and comparing them."""

@@ -8,26 +8,40 @@ from typing import Annotated
 
 import typer
 
-from bg.cli.commands.train import DeviceOption, GamesOption, MinutesOption, SettingsOption
+from bg.cli.commands.train import (
+    CpuMinutesOption,
+    DeviceOption,
+    GamesOption,
+    LossOption,
+    MinutesOption,
+    OptimiserOption,
+    SettingsOption,
+    TargetsOption,
+)
 from bg.cli.options import FeaturesOption, JsonOption, ModuleOption, WorkersOption
 from bg.cli.output import notify, show
 from bg.errors import MissingExtraError, TrainingError, needs_extra, plural
 
 
 def sweep(
-    config: Annotated[
-        str, typer.Argument(metavar="PRESET|FILE", help="The config that every run starts from.")
+    configs: Annotated[
+        list[str],
+        typer.Argument(metavar="PRESET|FILE...", help="A config, or several to compare."),
     ],
     vary: Annotated[
         list[str] | None,
         typer.Option(
             metavar="KEY=A,B,C",
-            help="A setting and its values, such as lambda=0,0.6,1. Repeat it for a grid.",
+            help="Such as lambda=0,0.6,1 or loss=default,mine.py:f. Repeat it for a grid.",
         ),
     ] = None,
-    seeds: Annotated[int, typer.Option(metavar="N", help="Runs for each combination.")] = 3,
+    seeds: Annotated[int, typer.Option(metavar="N", help="Runs for each arm.")] = 3,
     games: GamesOption = None,
     minutes: MinutesOption = None,
+    cpu_minutes: CpuMinutesOption = None,
+    init: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Start every run from these weights.")
+    ] = None,
     settings: SettingsOption = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The sweep's folder. Default: one in runs/.")
@@ -48,9 +62,12 @@ def sweep(
     device: DeviceOption = "auto",
     module: ModuleOption = None,
     features: FeaturesOption = None,
+    optimiser: OptimiserOption = None,
+    targets: TargetsOption = None,
+    loss: LossOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Compare settings, each over several seeds. The same command resumes a stopped sweep."""
+    """Compare ideas, each over several seeds. The same command resumes a stopped sweep."""
     from bg.outputs import PLOT, checked_output
     from bg.train import sweep
     from bg.train.run.config_file import parse_grid, parse_settings
@@ -62,12 +79,14 @@ def sweep(
         checked_output(plot, PLOT)
     with contextlib.redirect_stdout(sys.stderr):  # what a user's code prints must not spoil JSON
         result = sweep(
-            config,
+            configs,
             parse_grid(vary or []),
             out,
             seeds=seeds,
             games=games,
             minutes=minutes,
+            cpu_minutes=cpu_minutes,
+            init=init,
             settings=parse_settings(settings or []),
             opponent=opponent,
             match_games=match_games,
@@ -75,6 +94,9 @@ def sweep(
             device=device,
             module=module,
             features=features,
+            optimiser=optimiser,
+            targets=targets,
+            loss=loss,
         )
     show(dumps(result.as_json(), indent=2) if json else result)
     try:

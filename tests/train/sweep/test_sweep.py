@@ -1,21 +1,25 @@
-"""Sweeps: a grid of runs, and each setting's strength over its seeds."""
+"""Sweeps: a grid of runs, and each arm's strength over its seeds."""
 
 import json
+import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
 import bg
+from bg.analysis.benchmark.decision_set import shipped_set
+from bg.analysis.benchmark.scoring import score
 from bg.errors import InputError
 from bg.train import Run, sweep
-from bg.train.sweep.result import RunResult, SettingResult, SweepResult, student_95
+from bg.train.sweep import curve
+from bg.train.sweep.result import SweepResult
+from bg.train.sweep.trial import Trial
 from tests.train.run.tiny import QUIET, TINY, contents, in_round, press_ctrl_c
 
 GRID = {"lambda": [0, 0.9]}
 SMALL = {"seeds": 2, "games": 24, "settings": {"monitor.games": 0}, **QUIET}
-VERSION_1 = """{"version": 1, "opponent": "net", "match_games": 8, "settings": [{"runs": [
-{"seed": 1, "folder": "a/seed-1", "points_per_game": -1.5, "ci95": [-2, -1], "games": 9}]}]}"""
+STORED = Path(__file__).parent / "stored"
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +40,31 @@ def test_every_setting_is_trained_from_every_seed_and_measured(swept):
         ]
     run = swept.settings[1].runs[1]
     assert run.points_per_game == bg.play_match(run.folder, "easy", 10, 2).points_per_game
+    assert run.pr == score(bg.load_network(run.folder), shipped_set()).pr
+    assert sum(run.pr_slices) / len(run.pr_slices) == pytest.approx(run.pr, abs=1e-3)
     assert json.loads((swept.folder / "sweep.json").read_text("utf-8")) == swept.as_json()
+
+
+def test_the_json_has_differences_from_the_second_arm_on(swept):
+    first, second = swept.as_json()["settings"]
+    assert "difference" not in first
+    assert second["difference"] == pytest.approx(second["pr"] - first["pr"])
+    gap = second["points_per_game"] - first["points_per_game"]
+    assert second["points_difference"] == pytest.approx(gap)
+    low, high = second["difference_ci95"]
+    assert f"[{low:+.2f}, {high:+.2f}]   {second['verdict']}" in str(swept)
+
+
+def test_a_curve_is_scored_from_snapshots_against_cpu_time(tmp_path, monkeypatch):
+    monkeypatch.setattr(curve, "_CLOSEST_SECONDS", 0)
+    monkeypatch.setattr(curve, "_MOST_POINTS", 10**9)
+    one_stage = {"stages.1.games": 0, "monitor.games": 0}
+    result = sweep(TINY, {"lambda": [0]}, tmp_path, seeds=1, settings=one_stage, **QUIET)
+    [scored] = result.settings[0].runs
+    run = Run(scored.folder)
+    seconds = {row["games"]: row["cpu_seconds"] for row in run.metrics()}
+    halfway = score(bg.load_network(run.snapshot_path(32)), shipped_set()).pr
+    assert scored.curve == [(seconds[32], halfway), (seconds[64], scored.pr)]
 
 
 def test_a_stopped_sweep_goes_on_to_the_same_result(tmp_path, swept):
@@ -55,10 +83,12 @@ def test_several_processes_give_the_same_results_and_an_exit_in_one_is_one_error
 
     terms = {"seeds": 1, "settings": {"stages.1.games": 0, "monitor.games": 0}, "targets": targets}
     here = sweep(TINY, {"stages.0.games": [4, 8]}, tmp_path / "here", **terms, **QUIET)
-    with pytest.raises(InputError, match=r"^your target function called exit\(0\) .*\d+$"):
+    with pytest.raises(
+        InputError, match=r"^stages.0.games=1: your target function called exit\(0\) .*\d+$"
+    ):
         sweep(TINY, {"stages.0.games": [4, 8, 1]}, tmp_path / "there", **terms, workers=2)
 
-    there = SweepResult.stored_runs(tmp_path / "there", "easy", 10)
+    there = SweepResult.stored_runs(tmp_path / "there", "easy", 10, here.benchmark)
     for setting, theirs in zip(here.settings, there.values(), strict=True):
         [ours] = setting.runs
         assert (
@@ -74,17 +104,39 @@ def test_a_folder_is_not_taken_over_by_another_sweep(swept):
     assert contents(swept.folder) == before
 
 
-def test_a_version_1_report_is_not_measured_again(tmp_path):
-    (tmp_path / "sweep.json").write_text(VERSION_1, encoding="utf-8")
-    assert SweepResult.stored_runs(tmp_path, "net", 8)[tmp_path / "a" / "seed-1"].ci95 == (-2, -1)
-    assert SweepResult.stored_runs(tmp_path, "net", 9) == {}
+def stored_sweep(version, tmp_path, monkeypatch):
+    """Where the command that wrote the report left it."""
+    monkeypatch.chdir(tmp_path)
+    report = (STORED / f"version-{version}.json").read_text("utf-8")
+    folder = shutil.copytree(STORED / "folder", json.loads(report)["folder"])
+    Path(folder, "sweep.json").write_text(report, encoding="utf-8")
+    monkeypatch.delattr(Trial, "_train")
+    monkeypatch.delattr(Trial, "_with_match")
+    return json.loads(report)
 
 
-def test_the_interval_is_students_over_the_seeds():
-    runs = [RunResult(folder=Path(), seed=0, points_per_game=value) for value in (0.1, 0.2, 0.6)]
-    assert SettingResult({}, runs).ci95 == pytest.approx((-0.3572, 0.9572), abs=1e-4)
-    widths = [student_95(degrees) for degrees in (9, 10, 30, 120)]
-    assert widths == pytest.approx([2.262, 2.228, 2.042, 1.980], abs=1e-3)
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_sweep_keeps_its_runs_and_matches_and_gets_todays_pr(
+    version, tmp_path, monkeypatch
+):
+    old = stored_sweep(version, tmp_path, monkeypatch)
+    result = sweep(STORED / "small.toml", {"lambda": [0, 1]}, seeds=1, **QUIET)
+    assert points(result) == [[arm["points_per_game"]] for arm in old["settings"]]
+    [run] = result.settings[1].runs
+    assert run.pr == score(bg.load_network(run.folder), shipped_set()).pr
+
+
+def test_a_stored_figure_holds_only_for_its_own_match_or_benchmark(tmp_path, monkeypatch):
+    old = stored_sweep(2, tmp_path, monkeypatch)
+    stored = old["settings"][0]["runs"][0]
+
+    def figures(match_games, benchmark):
+        runs = SweepResult.stored_runs(Path(old["folder"]), "random", match_games, benchmark)
+        return next((run.points_per_game, run.pr) for run in runs.values())
+
+    assert figures(4, old["benchmark"]) == (stored["points_per_game"], stored["pr"])
+    assert figures(6, old["benchmark"]) == (None, stored["pr"])
+    assert figures(4, "another") == (stored["points_per_game"], None)
 
 
 def test_the_command_reports_the_rest_when_a_run_fails(gammon, config_file, monkeypatch, caplog):
@@ -111,6 +163,16 @@ def test_the_command_reports_the_rest_when_a_run_fails(gammon, config_file, monk
         ("--vary lambda=0,2", "from 0 to 1"),
         ("--vary lambda=0.5,.50", "the same run"),
         ("--vary seed=1,2", "--seeds"),
+        ("quick", "config=quick#1 and config=quick#2 would be the same run"),
+        ("--vary config=quick,sampled", "name several"),
+        ("--vary optimiser=default,soap", "the same run"),
+        ("--vary optimiser=adam,lion", "'lion'"),
+        ("--vary loss=default,mine", "each loss is FILE.py:Name"),
+        ("--vary loss=default,absent.py:f", "cannot load 'absent.py:f'"),
+        ("--vary loss=default,math:sin --loss math:cos", "choose one"),
+        ("--vary lambda=0,1 --cpu-minutes 0", "--cpu-minutes must be"),
+        ("--vary lambda=0,1 --cpu-minutes 1 --games 9", "not both"),
+        ("--vary lambda=0,1 --init absent.safetensors", "no model file"),
         ("--vary lambda=0,1 --seeds 0", "seeds must be"),
         ("--vary lambda=0,1 --seeds 501", "at most 1,000 runs"),
         ("--vary lambda=0,1 --opponent nobody", "unknown player"),
