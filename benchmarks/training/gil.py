@@ -15,7 +15,7 @@ import numpy as np
 
 from bg.train import train
 
-UNWATCHED = {"monitor.games": 0}
+UNWATCHED = {"monitor.games": 0, "monitor.pr_share": 0}
 samples = np.zeros(2, np.int64)  # without the GIL, and with it
 address = samples.ctypes.data
 has_gil = ctypes.CFUNCTYPE(ctypes.c_int)(("PyGILState_Check", ctypes.CDLL(None)))

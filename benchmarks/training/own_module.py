@@ -22,7 +22,7 @@ def same_shape(inputs: int) -> nn.Module:
 
 def cpu_seconds(games: int, module: object) -> dict[str, float]:
     """For each job, less its first use, which loads the kernels."""
-    settings: dict[str, object] = {"monitor.games": 0}
+    settings: dict[str, object] = {"monitor.games": 0, "monitor.pr_share": 0}
     if not module:
         settings |= {"hidden": HIDDEN, "activation": "relu"}
     with tempfile.TemporaryDirectory() as folder:

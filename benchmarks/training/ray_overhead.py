@@ -18,7 +18,7 @@ from bg.parallel.workers import available_cores
 from bg.train import state
 from bg.train.api import train
 
-UNWATCHED = {"monitor.games": 0, "monitor.final_games": 0}
+UNWATCHED = {"monitor.games": 0, "monitor.pr_share": 0, "monitor.final_games": 0}
 
 
 def time_match(games: int, count: int, ray: str | None) -> float:

@@ -14,7 +14,12 @@ from pathlib import Path
 from bg.train import train
 from bg.train.run.config_file import load_config
 
-UNWATCHED = {"monitor.games": 0, "monitor.final_games": 0, "monitor.checks": 1}
+UNWATCHED = {
+    "monitor.games": 0,
+    "monitor.pr_share": 0,
+    "monitor.final_games": 0,
+    "monitor.checks": 1,
+}
 
 
 def gammon(preset: str, games: int, workers: int) -> float:

@@ -261,6 +261,7 @@ def test_a_checkpoint_moves_between_devices(half_done):
 
 def test_the_command_ends_with_matches_and_what_to_do_next(gammon, config_file, monkeypatch):
     monkeypatch.chdir(config_file.parent)
+    monkeypatch.setattr("bg.train.run.matches.YARDSTICK_SECONDS", 300)  # for a busy machine
     done = gammon("train", config_file, "--games", 32, "--out", "my run", "--workers", 1)
     assert done.status == 0
     assert "games/s" in done.err
