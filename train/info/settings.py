@@ -76,8 +76,7 @@ def differ(values: Sequence[Any]) -> bool:
 
 def planned_games(config: Config) -> int | None:
     """None if a clock ends any of its stages."""
-    games = [table["games"] for table in _stage_tables(config)]
-    return None if None in games else sum(games)
+    return None if any(stage.time_limit for stage in config.stages) else config.games
 
 
 def _keys_of(tables: Sequence[dict[str, Any]]) -> list[str]:
@@ -85,11 +84,11 @@ def _keys_of(tables: Sequence[dict[str, Any]]) -> list[str]:
 
 
 def _stage_tables(config: Config) -> list[dict[str, Any]]:
-    tables = [stage.as_table() for stage in config.stages]
-    for table in tables:
-        if any(key.endswith("minutes") for key in table):
-            table["games"] = None  # a clock ends this stage
-    return tables
+    """A stage that a clock ends has no use for its games."""
+    return [
+        stage.as_table() | {"games": None if stage.time_limit else stage.games}
+        for stage in config.stages
+    ]
 
 
 def _stage_rows(key: str, settings: list[_ByStage]) -> Differences:
