@@ -40,6 +40,7 @@ from bg.parallel.stopping import Stopped, check_stop, stopping_on
 from bg.parallel.workers import Workers, checked_count
 from bg.players.base import Player
 from bg.players.names import Name
+from bg.players.network import NetworkPlayer
 from bg.players.search_player import SearchPlayer
 
 Call: TypeAlias = tuple[Pairing, int, int, bool, Starts | None]  # the arguments of `play_pairs`
@@ -113,7 +114,8 @@ def play_match(
         match = Match(pairing, games, test, on_game, judging.least_gain, starts)
 
         stopping = stopping_on(stop or threading.Event())
-        with contextlib.suppress(Stopped), borrowed(workers, ray) as pool, stopping:
+        working = workers_for([*players, judging.judge], workers, ray)
+        with contextlib.suppress(Stopped), working as pool, stopping:
             for _ in run_matches([match], pool):
                 if on_progress:
                     on_progress(match.result)
@@ -136,13 +138,28 @@ def starting_stake(cube: bool, to: int | None, rules: Rules) -> Stake | None:
     return Stake() if to is None else Stake(length=checked_length(to))
 
 
-def borrowed(
-    workers: int | Workers | None, ray: str | None = None
-) -> contextlib.AbstractContextManager[Workers]:
+def borrowed(workers: int | Workers | None) -> contextlib.AbstractContextManager[Workers]:
     """Workers that the caller made stay open."""
+    return contextlib.nullcontext(workers) if isinstance(workers, Workers) else Workers(workers)
+
+
+@contextlib.contextmanager
+def workers_for(
+    players: Sequence[Player | None], workers: int | Workers | None, ray: str | None
+) -> Iterator[Workers]:
+    """Threads or Ray. On Ray, a network's own module and features travel with its games."""
     if isinstance(workers, Workers):
-        return contextlib.nullcontext(workers)
-    return open_workers(workers, ray)
+        yield workers
+        return
+
+    models = [player.model for player in players if isinstance(player, NetworkPlayer)]
+    own_code = [code for model in models for code in model.code.values()]
+    with open_workers(workers, ray) as pool, contextlib.ExitStack() as stack:
+        if ray is not None and own_code:
+            from bg.parallel.cluster import sending_source_of
+
+            stack.enter_context(sending_source_of(own_code))
+        yield pool
 
 
 class Match:

@@ -14,7 +14,7 @@ import numpy as np
 
 from bg.arena.book import BookSource, read_book
 from bg.arena.loader import PlayerLoader
-from bg.arena.match import Match, borrowed, checked_games, run_matches, starting_stake
+from bg.arena.match import Match, checked_games, run_matches, starting_stake, workers_for
 from bg.arena.pairs import Pairing
 from bg.arena.ratings import Entrant, Training
 from bg.arena.report import TournamentReport
@@ -94,7 +94,8 @@ def play_tournament(
             return TournamentReport(entrants, results, seed, rules, bool(stake), results[0, 1].to)
 
         stopping = stopping_on(stop or threading.Event())
-        with contextlib.suppress(Stopped), borrowed(workers, ray) as pool, stopping:
+        working = workers_for([*field, *(each.judge for each in judges)], workers, ray)
+        with contextlib.suppress(Stopped), working as pool, stopping:
             for _ in run_matches(list(matches.values()), pool):
                 if on_progress:
                     on_progress(so_far())

@@ -73,6 +73,16 @@ class Model:
     def has_module(self) -> bool:
         return any(name.startswith("module.") for name in self.tensors)
 
+    @property
+    def code(self) -> dict[str, Code]:
+        """The user's parts in it. Features come first: wrong ones spoil the module's answers."""
+        parts: dict[str, Code] = {}
+        if isinstance(self.encoding, OwnEncoding) and self.encoding.features is not None:
+            parts["features"] = self.encoding.features
+        if self.module is not None:
+            parts["module"] = self.module
+        return parts
+
     @functools.cached_property
     def network(self) -> BoardEvaluator:
         """Compiled, unless the module or the inputs are a user's own."""
@@ -173,7 +183,7 @@ class Model:
     def with_code(self, module: Given, features: Given, name: object) -> Self:
         """With those of a user's parts that it was trained with. `name` is for messages."""
         model = self
-        if self.encoding.name == OWN:  # first, since wrong features spoil the module's answers too
+        if self.encoding.name == OWN:
             if not listed(features):
                 raise InputError(
                     f"{name} was trained on features of its own: give --features FILE.py:function"
@@ -228,16 +238,15 @@ class Model:
 
     def probed(self) -> Self:
         """With what the user's code answers now, to be stored. Any other model is unchanged."""
-        parts = self._own_parts()
-        if not parts:
+        if not self.code:
             return self
         boards = boards_of(POSITIONS)
-        answers = {part: self._answers(part, boards) for part in parts}
+        answers = {part: self._answers(part, boards) for part in self.code}
         return dataclasses.replace(self, probes=Probes(POSITIONS, answers))
 
     def check_code(self, name: object) -> None:
         """Refuse a module or features that do not give the answers that were stored, if any."""
-        for part in self._own_parts():
+        for part in self.code:
             if not self._gives_stored_answers(part):
                 raise InputError(f"{name} was trained with {_OTHER[part]}: {_OTHER_ANSWERS}")
 
@@ -246,15 +255,6 @@ class Model:
             return True
         answers = self._answers(part, boards_of(self.probes.positions))
         return self.probes.answers[part].are_given_by(answers)
-
-    def _own_parts(self) -> list[str]:
-        """The features come first, since wrong ones spoil the module's answers too."""
-        parts = []
-        if isinstance(self.encoding, OwnEncoding) and self.encoding.features is not None:
-            parts.append("features")
-        if self.module is not None:
-            parts.append("module")
-        return parts
 
     def _answers(self, part: str, boards: Boards) -> Answers:
         if part == "features":

@@ -76,7 +76,7 @@ def test_a_book_of_the_usual_start_is_the_usual_match(options):
 
 def test_stated_dice_are_played_with_no_double_before_them():
     lines = [stating((2, 1)), f"{race(3, 12).id} 5-5", "start 33", race(8, 11).id]
-    games = {game.start: game for game in games_from(lines, 8, cube=True)}
+    games = {game.start: game for game in games_from(lines, 8, cube=True)[::2]}  # normal is on roll
     for start, dice in {EVEN: (2, 1), race(3, 12): (5, 5), bg.Position.start(): (3, 3)}.items():
         assert games[start].moves[0].play.dice == dice
         assert all(cube.moves for cube in games[start].cube_actions)
