@@ -238,8 +238,10 @@ class Match:
 
     def _report(self, verdict: Verdict) -> MatchReport:
         result = match_result(self._pairing, self._sums, self._allowed, self._sprt, verdict)
-        book = book_result(self._tally, result, self._allowed) if self._tally else None
-        return MatchReport(**vars(result) | {"book": book})
+        if self._tally:
+            book = book_result(self._tally, result, self._allowed)
+            result = dataclasses.replace(result, book=book)
+        return MatchReport(**vars(result))
 
     def _until_settled(self, sums: Values) -> tuple[Values, Verdict]:
         """The sums up to the first pair at which the SPRT has a verdict, and that verdict.

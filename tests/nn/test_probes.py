@@ -148,7 +148,7 @@ def with_thirds(boards):
 
 
 def test_each_network_takes_its_own_code_in_any_order(tmp_path):
-    modules = [deep(nn.ReLU), deep(nn.Tanh), narrow, Fine, Coarse]
+    modules = [deep(nn.ReLU), deep(nn.Tanh), narrow, Fine, Coarse, lambda size: nn.Linear(size, 8)]
     features = [with_pips, with_thirds, lambda boards: boards[:, 0]]
     trained = [(module, None) for module in modules]
     trained += [(None, with_thirds), (modules[1], with_pips), (None, None)]
