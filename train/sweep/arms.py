@@ -62,12 +62,14 @@ class ArmDifference(NamedTuple):
 
     @property
     def verdict(self) -> str:
+        from bg.analysis.benchmark.result import STRONGER, TOO_CLOSE, WEAKER
+
         if self.ci95 is None:
             return "needs more seeds"
         low, high = self.ci95
         if low <= 0 <= high:
-            return "too close to tell"
-        return "better" if (self.mean < 0) == self.lower_is_better else "worse"
+            return TOO_CLOSE
+        return STRONGER if (self.mean < 0) == self.lower_is_better else WEAKER
 
 
 @dataclass(frozen=True)

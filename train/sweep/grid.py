@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -99,7 +99,7 @@ def _check_vary(base: Recipe, configs: int, vary: Mapping[str, Any], seeds: int)
             raise InputError("to vary the config, name several, as in: gammon sweep quick sampled")
         if key in base.parts:
             raise InputError(f"your {key} is given for every run and is also varied: choose one")
-        if isinstance(values, str) or not hasattr(values, "__len__") or not len(values):
+        if isinstance(values, str) or not isinstance(values, Collection) or not len(values):
             raise InputError(f"{quoted(key)} needs a list of values to try, not {quoted(values)}")
         runs *= len(values)
     if runs > MAX_RUNS:

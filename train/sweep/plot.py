@@ -97,6 +97,7 @@ def _draw_points(
     axes.set_ylim(len(arms) - 0.5, -0.5)
     axes.set_xlabel(f"points a game against {_shortened(opponent)}")
     axes.set_title("Each seed, the mean and its 95% interval", fontsize="medium")
+    axes.locator_params(axis="x", nbins=5)
     axes.grid(axis="x", alpha=0.3)
 
 
@@ -110,6 +111,7 @@ def _draw_differences(
     axes.tick_params(labelleft=False)
     axes.set_xlabel("PR less the first arm's (left is better)")
     axes.set_title("Paired by seed, with its 95% interval", fontsize="medium")
+    axes.locator_params(axis="x", nbins=5)
     axes.grid(axis="x", alpha=0.3)
 
 

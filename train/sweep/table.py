@@ -17,13 +17,13 @@ def sweep_table(arms: Sequence[SettingResult], opponent: str, match_games: int) 
         "",
     ]
     figures = ["seeds", "PR", "95% interval", "points a game", "95% interval", "CPU-seconds"]
-    lines += _aligned([[*first.values, *figures], *map(_figures, arms)])
+    lines.append(_aligned([[*first.values, *figures], *map(_figures, arms)]))
 
     if others:
         lines += ["", f"Differences from {escaped(label(first.values))}, paired by seed:", ""]
         differences = ["PR", "95% interval", "verdict", "points a game", "95% interval", "verdict"]
         rows = [_differences(arm, first) for arm in others]
-        lines += _aligned([[*first.values, *differences], *rows])
+        lines.append(_aligned([[*first.values, *differences], *rows]))
 
     lines += ["", "Intervals are over the seeds, and for PR over the benchmark's decisions too."]
     costs = [arm.cpu_seconds for arm in arms if arm.cpu_seconds]
@@ -68,7 +68,7 @@ def _interval(interval: Interval | None, form: str) -> str:
     return "-" if interval is None else f"[{interval[0]:{form}}, {interval[1]:{form}}]"
 
 
-def _aligned(rows: list[list[str]]) -> list[str]:
-    rows = [list(map(escaped, row)) for row in rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["   ".join(map(str.rjust, row, widths)) for row in rows]
+def _aligned(rows: list[list[str]]) -> str:
+    from bg.arena.report import table_text
+
+    return table_text([list(map(escaped, row)) for row in rows])

@@ -40,10 +40,10 @@ def test_a_difference_pairs_the_seeds_that_both_arms_finished():
     assert (points.mean, *points.ci95) == pytest.approx((0.25, 0.1258, 0.3742), abs=1e-4)
     assert second.pr_minus(first).ci95 == pytest.approx(points.ci95)
 
-    assert (points.verdict, second.pr_minus(first).verdict) == ("better", "worse")
+    assert (points.verdict, second.pr_minus(first).verdict) == ("stronger", "weaker")
     assert (first.points_minus(second).verdict, first.pr_minus(second).verdict) == (
-        "worse",
-        "better",
+        "weaker",
+        "stronger",
     )
     assert first.pr_minus(first).verdict == "too close to tell"
     assert arm({1: 0.5}).pr_minus(first).verdict == "needs more seeds"

@@ -52,7 +52,7 @@ def test_the_json_has_differences_from_the_second_arm_on(swept):
     gap = second["points_per_game"] - first["points_per_game"]
     assert second["points_difference"] == pytest.approx(gap)
     low, high = second["difference_ci95"]
-    assert f"[{low:+.2f}, {high:+.2f}]   {second['verdict']}" in str(swept)
+    assert f"[{low:+.2f}, {high:+.2f}] {second['verdict']}" in " ".join(str(swept).split())
 
 
 def test_a_curve_is_scored_from_snapshots_against_cpu_time(tmp_path, monkeypatch):
