@@ -74,18 +74,18 @@ def _decisions(
     if not isinstance(positions, str | os.PathLike):
         raise InputError(f"give the positions as the path of a file, not {quoted(positions)}")
     # pydantic takes a tenth of a second to load, and the shipped set does not need it.
-    from bg.analysis.benchmark.positions_file import Question, read_questions
+    from bg.analysis.benchmark.positions_file import ListedDecision, read_decisions
 
     path = user_path(positions)
-    questions = read_questions(path)
+    listed = read_decisions(path)
     labeller = Labeller(load_network(_LABELLER))
     labelled = []
-    with _bar(len(questions), "labels", progress) as bar:
-        for each in workers.map(Question.labelled, ((each, labeller) for each in questions)):
+    with _bar(len(listed), "labels", progress) as bar:
+        for each in workers.map(ListedDecision.labelled, ((each, labeller) for each in listed)):
             labelled.append(each)
             bar.update()
 
-    all_stated = all(question.equities is not None for question in questions)
+    all_stated = all(each.equities is not None for each in listed)
     return DecisionSet.of(str(path), labelled), None if all_stated else _LABELLER
 
 

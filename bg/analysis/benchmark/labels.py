@@ -91,7 +91,8 @@ class Labeller:
 
 def _passing(equities: Values, rows: Indices, keep: Filter) -> Indices:
     best_first = rows[np.argsort(-equities[rows], kind="stable")][: keep.plays]
-    return best_first[equities[best_first] >= equities[best_first[0]] - keep.within]
+    losses = equities[best_first[0]] - equities[best_first]
+    return np.asarray(best_first[losses <= keep.within])
 
 
 def _refine(equities: Values, rows: Indices, better: Values) -> None:

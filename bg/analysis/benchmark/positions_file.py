@@ -44,7 +44,7 @@ class _Fields(pydantic.BaseModel, extra="forbid", allow_inf_nan=False):
 
 
 @dataclass(frozen=True)
-class Question:
+class ListedDecision:
     """A line of the file. It has no equities if it leaves the answer to us."""
 
     position: Position
@@ -60,22 +60,22 @@ class Question:
         return Labelled(self.position, self.dice, self.stake, equities, self.game)
 
 
-def read_questions(path: Path) -> list[Question]:
+def read_decisions(path: Path) -> list[ListedDecision]:
     lines = read_text(path, MAX_SIZE).rstrip().split("\n")
     if len(lines) > MAX_LINES:
         raise InputError(f"{path} has more than the limit of {MAX_LINES:,} lines")
 
-    questions = []
+    decisions = []
     for number, line in enumerate(map(str.strip, lines), start=1):
         if not line or line.startswith("#"):
             continue
         try:
-            questions.append(_question(_fields(line)))
+            decisions.append(_decision(_fields(line)))
         except InputError as error:
             raise InputError(f"{path}, line {number}: {error}") from None
-    if not questions:
+    if not decisions:
         raise InputError(f"{path} has no positions")
-    return questions
+    return decisions
 
 
 def _fields(line: str) -> _Fields:
@@ -97,7 +97,7 @@ def _fields(line: str) -> _Fields:
     raise InputError(f"{key}: {error['msg'].lower()}")
 
 
-def _question(fields: _Fields) -> Question:
+def _decision(fields: _Fields) -> ListedDecision:
     position, dice = read_position(fields.id)
     unfinished(position)
     stated = read_stake(fields.id)
@@ -116,7 +116,7 @@ def _question(fields: _Fields) -> Question:
 
     # A question that is asked twice says no more than once, so its copies count as one game.
     game = (position, dice, stake) if fields.game is None else str(fields.game)
-    return Question(position, dice, stake, equities, game)
+    return ListedDecision(position, dice, stake, equities, game)
 
 
 def _play_equities(fields: _Fields, position: Position, dice: Dice) -> Values | None:

@@ -62,7 +62,7 @@ class Score:
 def pr_estimate(losses: Values, games: Indices) -> Estimate:
     """The game is the independent unit. Its decisions may share a mistake."""
     counts = np.bincount(games)
-    totals = np.bincount(games, losses)[counts > 0]
+    totals = np.bincount(games, losses)[counts > 0].astype(np.float64)
     sums = running_sums(totals, counts[counts > 0])[-1]
 
     # Most of a good player's loss is in a few large errors, which a small set may have missed.
