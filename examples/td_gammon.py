@@ -13,6 +13,7 @@ There is no discount. The reward is 1 when White wins and else 0, so gammons cou
 
     python examples/td_gammon.py [GAMES]
 
+notebooks/td_from_nothing.ipynb builds the method up step by step, with pictures.
 Gammon's trainer learns the same thing in batches. Read on in docs/equations.md, then
 train/targets.py for its targets and train/loop.py for its loop.
 """

@@ -50,7 +50,7 @@ def info_json(described: Sequence[Description]) -> dict[str, Any]:
 
     keys = [key for key in models[0] if key not in ("name", "preset", "config")]
     rows = {key: [model[key] for model in models] for key in keys}
-    differing = {key: values for key, values in rows.items() if differ(values)}
+    differing: dict[str, Any] = {key: values for key, values in rows.items() if differ(values)}
     if settings := _differences_among(described):
         differing["settings"] = settings
     return {"models": models, "differences": differing}
