@@ -93,7 +93,7 @@ def check_cube_options(cube: bool, to: int | None, rules: str = "standard") -> N
 
 
 class Commands(TyperGroup):
-    """Refuses a second `--module` or `--features` where a command takes one.
+    """Refuses a second `--module`, or other part of a user's, where a command takes one.
 
     typer would drop the first in silence.
     """
@@ -103,7 +103,7 @@ class Commands(TyperGroup):
         given = [word.partition("=")[0] for word in words]
         parameters = command.params if command else []
         repeatable = [option for each in parameters if each.multiple for option in each.opts]
-        for option in ("--module", "--features"):
+        for option in ("--module", "--features", "--optimiser", "--targets", "--loss"):
             if given.count(option) > 1 and option not in repeatable:
                 ctx.fail(f"{option} is given more than once, and {name} takes only one")
         return name, command, words
