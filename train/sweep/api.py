@@ -13,7 +13,7 @@ from bg.engine.rules import rules_named
 from bg.errors import InputError, needs_torch, plural
 from bg.files import user_path
 from bg.parallel.workers import checked_count, checked_workers
-from bg.train.run.config import MonitorSettings
+from bg.train.run.config import Config, MonitorSettings
 from bg.train.run.config_file import ConfigSource
 from bg.train.run.folder import Run, locked, new_folder
 from bg.train.run.ineffective import ineffective_settings
@@ -75,7 +75,7 @@ def sweep(
         >>> result.best in result.settings
         True
     """
-    sources = list(config) if isinstance(config, list | tuple) else [config]
+    sources = [config] if isinstance(config, str | os.PathLike | Config) else list(config)
     if not sources:
         raise InputError("a sweep needs a config, such as quick")
     base = Recipe(

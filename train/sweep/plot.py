@@ -29,9 +29,12 @@ def sweep_figure(arms: Sequence[SettingResult], opponent: str) -> "Figure":
         colours = [matplotlib.colormaps["turbo"](x) for x in np.linspace(0, 1, len(arms))]
 
     with matplotlib.rc_context({"text.parse_math": False}):  # a $ in a name is only a $
-        lines = max(len(_name(arm).split("\n")) for arm in arms)
+        names = [_name(arm).split("\n") for arm in arms]
+        lines = max(map(len, names))
+        letters = max(len(line) for name in names for line in name)
+        width = max(7.5 + 0.08 * letters, 9)
         rows_height = min(1 + (0.15 + 0.2 * lines) * len(arms), 100)
-        figure = Figure(figsize=(9, rows_height + 0.5), layout="constrained")
+        figure = Figure(figsize=(width, rows_height + 0.5), layout="constrained")
         if all(arm.pr is None for arm in arms):
             points = figure.subplots()
         else:
