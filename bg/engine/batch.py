@@ -156,9 +156,8 @@ class GameBatch:
                 `expand`. It is not checked here; plays from outside go through the referee.
             rolls: Dice for each game, read where the action is ROLL, if there are no dice streams.
         """
-        actions = np.array(np.broadcast_to(actions, self.size), np.int8)
-        plays = actions == Action.PLAY
-        rolled = actions == Action.ROLL
+        actions = np.full(self.size, actions, np.int8)
+        plays = actions == _PLAY
         boards = self.boards
         if after is not None:
             boards = np.where(plays[:, None, None], after, boards)
@@ -167,6 +166,7 @@ class GameBatch:
 
         games = self._stepped(actions, boards)
         if not len(self.keys):
+            rolled = actions == Action.ROLL
             if rolls is None and rolled.any():
                 raise InputError("a game with no dice stream needs to be given its dice")
             games.rolls[:] = np.where(plays[:, None], 0, self.rolls)

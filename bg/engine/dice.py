@@ -109,9 +109,10 @@ def uniform(keys: Keys, index: int = 0) -> NDArray[np.float64]:
     return result
 
 
-def game_keys(seed: int, games: ArrayLike) -> Keys:
-    """One stream for each game number."""
-    return draws(draws(np.array([seed], np.uint64), 0) + np.array(games, np.uint64, ndmin=1), 0)
+def game_keys(seed: ArrayLike, games: ArrayLike) -> Keys:
+    """One stream for each game number, or for each of several seeds."""
+    seeds = np.array(seed, np.uint64, ndmin=1)
+    return draws(draws(seeds, 0) + np.array(games, np.uint64, ndmin=1), 0)
 
 
 @inline

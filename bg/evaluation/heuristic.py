@@ -53,7 +53,8 @@ _RACE_LUCK = 0.8  # a race's variance for each pip of its length, on the logisti
 _CONTACT_LUCK = 0.4  # what each point by which the sides overlap adds to that
 
 _NEW_POINT = np.maximum(_POINT, _ANCHOR)
-_BEST_POINTS = np.argsort(-_NEW_POINT, kind="stable")[:12]
+_NEW_WORTHS = np.unique(_NEW_POINT[_NEW_POINT >= 5])[::-1].copy()  # lesser points are no threat
+_POINTS_OF_WORTH = (_NEW_WORTHS[:, None] == _NEW_POINT) @ (1 << SLOTS.astype(np.int64))  # as masks
 _ENEMY_BAR_POINT = BAR - HOME - 1
 _ON_BOARD = ((SLOTS > OFF) & (SLOTS < BAR)).astype(np.int16)
 _IN_ENEMY_HOME = (SLOTS > _ENEMY_BAR_POINT).astype(np.int16)
@@ -126,13 +127,13 @@ def _new_points(mine: Vector, theirs: Vector, on_bar: int) -> float:
         high, low, _ = roll_dice()
         made |= where(high != low, spares >> high & spares >> low, points >> high) & ~blocked
     made &= ~points
-    gain = 0.0
+    gain = 0
     spent = 0
-    for point in _BEST_POINTS:
-        rolls = bits(made & 1 << point != 0) & ~spent
-        gain += ways(rolls) / 36 * _NEW_POINT[point]
+    for rank in range(len(_NEW_WORTHS)):
+        rolls = bits(made & _POINTS_OF_WORTH[rank] != 0) & ~spent
+        gain += ways(rolls) * _NEW_WORTHS[rank]
         spent |= rolls
-    return gain
+    return gain / 36
 
 
 @inline

@@ -56,8 +56,8 @@ class Dealer:
 
     def _refill(self, randoms: Sequence[np.random.Generator]) -> None:
         rows = [row for row, random in enumerate(randoms) if self._sources[row] is not random]
-        keys = [game_keys(int(randoms[row].integers(2**63)), 0) for row in rows]
-        games = GameBatch.start(np.concatenate(keys), self._rules)
+        seeds = [randoms[row].integers(2**63) for row in rows]
+        games = GameBatch.start(game_keys(seeds, 0), self._rules)
         self._waiting = self._waiting.put(np.array(rows), games)
         self._sources = list(randoms)
 
