@@ -25,7 +25,7 @@ test: install
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # The compiled code again: as older CPUs get it, and with every array index checked.
-KERNEL_TESTS := tests/compiled tests/nn tests/engine/test_moves.py tests/evaluation tests/train/learners/test_learners.py tests/train/test_network.py tests/train/test_targets.py tests/players/test_bots.py --ignore tests/nn/onnx --ignore tests/nn/test_probes.py
+KERNEL_TESTS := tests/compiled tests/nn tests/engine/test_moves.py tests/evaluation tests/train/learners/test_learners.py tests/train/test_network.py tests/train/test_targets.py tests/players/test_bots.py tests/rl/test_environments.py --ignore tests/nn/onnx --ignore tests/nn/test_probes.py
 test-kernels: test-avx2 test-generic
 test-avx2: install
 	$(BIN)/python -m benchmarks.cpus avx2 $(BIN)/python -m pytest -q $(KERNEL_TESTS)

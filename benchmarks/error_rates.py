@@ -24,7 +24,7 @@ from bg.players.bots import HeuristicPlayer
 from bg.players.names import load_network, load_player
 from bg.players.turns import Answers, Offers
 from bg.train import train
-from bg.train.sweep.result import RunResult, SettingResult
+from bg.train.sweep.arms import RunResult, SettingResult
 
 LENGTHS = (2, 4, 10, 20, 50, 100, 200, 400, 1000, 4000)
 _PAIRS_AT_ONCE = 200

@@ -15,7 +15,7 @@ EXTRAS = {
     "onnx": ["onnx>=1.17", "onnxruntime>=1.20", "onnxscript>=0.5"],
     "plot": ["matplotlib>=3.8"],
     "ray": ["ray>=2.61,<2.62"],
-    "rl": ["gymnasium>=1.0", "pettingzoo>=1.25"],
+    "rl": ["gymnasium>=1.1", "pettingzoo>=1.25"],
 }
 
 

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple, Self, TypeAlias
@@ -13,6 +12,7 @@ from bg.arena.statistics import Values, position_error
 from bg.engine.batch import GameBatch
 from bg.engine.board import START, Boards, Indices
 from bg.engine.dice import Dice, Keys, Rolls, draws, game_keys, parse_dice
+from bg.engine.ids.any_id import split_dice
 from bg.engine.position import Position, read_position, read_stake
 from bg.engine.rules import Rules
 from bg.engine.stake import MONEY, Stake, Stakes, stack_stakes, turned_stakes
@@ -25,7 +25,6 @@ BookSource: TypeAlias = str | os.PathLike[str] | Iterable[str | Position]  # a f
 MAX_POSITIONS = 100_000
 MAX_BYTES = 20_000_000
 _SHUFFLE = -200  # the draw of a stream that no game takes
-_DICE_AFTER_ID = re.compile(r"(.*\S)\s+([1-6][-,]?[1-6])")
 
 _log = logging.getLogger("bg")
 
@@ -174,11 +173,10 @@ def _read_line(line: object, needs_stake: bool) -> tuple[Position, Dice | None, 
     if not isinstance(line, str):
         raise InputError(f"give an ID or a bg.Position, not {quoted(line)}")
 
-    with_dice = _DICE_AFTER_ID.fullmatch(line)
-    text = with_dice[1] if with_dice else line
+    text, roll = split_dice(line.split())
     position, dice = read_position(text)
-    if with_dice:
-        dice = parse_dice(with_dice[2])
+    if roll:
+        dice = parse_dice(roll)
 
     stated = None
     try:

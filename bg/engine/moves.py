@@ -62,6 +62,16 @@ def step_sources(mine: Vector, blocked: int, die: int) -> int:
 
 
 @inline
+def is_listed(mine: Vector, theirs: Vector, results: Boards, start: int, end: int) -> bool:
+    """Whether these two sides, the mover first, are among some rows of afterstates."""
+    for row in range(start, end):
+        listed_theirs, listed_mine = load_sides(results, row)
+        if not bits(listed_mine != mine) | bits(listed_theirs != theirs):
+            return True
+    return False
+
+
+@inline
 def take_step(mine: Vector, theirs: Vector, source: int, die: int) -> tuple[Vector, Vector]:
     """Both sides after one legal step, the mover first."""
     target = max(source - die, OFF)

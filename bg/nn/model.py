@@ -292,8 +292,13 @@ class Model:
             path = RunFolder(path).model_path
             if not path.exists():
                 raise InputError(f"{folder} is not a run folder: it has no {path.name}")
+        return cls.read(path).with_code(module, features, path)
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """From a model file, without any code of a user's that it needs to play."""
         about, tensors = read_tensors(path, "model", FORMAT_VERSION, MAX_MODEL_BYTES)
-        return cls.described(about, tensors, path).with_code(module, features, path)
+        return cls.described(about, tensors, path)
 
     def fault(self) -> str | None:
         """What makes these weights unsafe to hand to the kernels, if anything."""

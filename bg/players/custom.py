@@ -123,7 +123,7 @@ def load_custom(origin: Origin, plies: int | None, name: str) -> CustomPlayer | 
     """A new instance of a user's class, or the player that their file or function makes."""
     with loading(name):
         origin = origin.resolved()
-        theirs = _made(origin.load())
+        theirs = _made(origin.load(ready_made=(Player, Evaluator)))
     if isinstance(theirs, Evaluator):
         return EvaluatorPlayer(theirs, plies or 0, name, origin)
     if hasattr(theirs, "estimate") and not hasattr(theirs, "play"):

@@ -4,7 +4,7 @@ import numpy as np
 
 from bg.compiled.bits import count_bits, highest_bit, widen
 from bg.compiled.jit import inline, kernel
-from bg.compiled.simd import Vector, bits
+from bg.compiled.simd import Vector
 from bg.engine.board import (
     BAR,
     OFF,
@@ -20,7 +20,7 @@ from bg.engine.board import (
     weighted,
 )
 from bg.engine.dice import Rolls
-from bg.engine.moves import expand, step_sources, take_step, write_result
+from bg.engine.moves import expand, is_listed, step_sources, take_step, write_result
 from bg.players.base import Player
 from bg.players.turns import Turns
 
@@ -58,15 +58,6 @@ def _liking(mine: Vector, theirs: Vector) -> int:
     return liking + _OWN_BLOT * _blots(mine) + _ENEMY_BLOT * _blots(theirs)
 
 
-@inline
-def _is_listed(mine: Vector, theirs: Vector, results: Boards, start: int, end: int) -> bool:
-    for row in range(start, end):
-        listed_theirs, listed_mine = load_sides(results, row)
-        if not bits(listed_mine != mine) | bits(listed_theirs != theirs):
-            return True
-    return False
-
-
 @kernel
 def _choose(boards: Boards, rolls: Rolls, legal: Boards, offsets: Indices, chosen: Boards) -> None:
     for row in range(len(boards)):
@@ -91,7 +82,7 @@ def _choose(boards: Boards, rolls: Rolls, legal: Boards, offsets: Indices, chose
                     # A step may strand the other die only if the rules let the turn end there.
                     if liking > best and (
                         step_sources(next_mine, blocked, other)
-                        or _is_listed(next_mine, next_theirs, legal, offsets[row], offsets[row + 1])
+                        or is_listed(next_mine, next_theirs, legal, offsets[row], offsets[row + 1])
                     ):
                         best = liking
                         best_source = source

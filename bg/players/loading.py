@@ -7,7 +7,7 @@ import importlib.abc
 import importlib.util
 import pkgutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple, Self
@@ -45,10 +45,11 @@ class Origin(NamedTuple):
             return self
         return self._replace(source=str(user_path(self.source).resolve()))
 
-    def load(self, kind: str = "class") -> Callable[..., Any]:
+    def load(self, kind: str = "class", ready_made: tuple[type, ...] = ()) -> Any:
+        """A class or function, or an instance of one of the `ready_made` classes."""
         module = _run_script(Path(self.source)) if _is_script(self.source) else _import(self.source)
-        found: Callable[..., Any] | None = getattr(module, self.attribute, None)
-        if found is None or not callable(found):
+        found = getattr(module, self.attribute, None)
+        if not (callable(found) or isinstance(found, ready_made)):
             raise InputError(f"it has no {kind} {self.attribute}{_what_it_has(module)}")
         return found
 

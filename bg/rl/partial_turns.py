@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from bg.compiled.bits import highest_bit, widen
 from bg.compiled.jit import brief_kernel, inline
-from bg.compiled.simd import Vector, bits
+from bg.compiled.simd import Vector
 from bg.engine.board import Boards, empty_boards, load_sides, made_points, mirrored, turned
 from bg.engine.dice import Rolls
-from bg.engine.moves import MAX_PLAYS, step_sources, take_step, write_plays, write_result
+from bg.engine.moves import MAX_PLAYS, is_listed, step_sources, take_step, write_plays, write_result
 from bg.engine.rules import Rules
 from bg.engine.turn import Turn
 from bg.nn.encodings import ROW_SIZE, Counts, Encoding, write_counts
@@ -127,15 +127,6 @@ def _write_mask(mine: Vector, blocked: int, dice_left: _DiceLeft, masks: Masks, 
 
 
 @inline
-def _is_among(mine: Vector, theirs: Vector, plays: Boards, count: int) -> bool:
-    for row in range(count):
-        listed_theirs, listed_mine = load_sides(plays, row)
-        if not bits(listed_mine != mine) | bits(listed_theirs != theirs):
-            return True
-    return False
-
-
-@inline
 def _forbid_stranding(
     mine: Vector, theirs: Vector, dice: tuple[int, int], plays: Boards, masks: Masks, row: int
 ) -> None:
@@ -152,7 +143,7 @@ def _forbid_stranding(
                 continue
             if not count:
                 count = write_plays(mine, theirs, die, other, True, plays, 0)
-            masks[row, _action(source, die)] = _is_among(next_mine, next_theirs, plays, count)
+            masks[row, _action(source, die)] = is_listed(next_mine, next_theirs, plays, 0, count)
 
 
 @brief_kernel

@@ -40,10 +40,6 @@ class PolicyPlayer(RefereedPlayer):
         self.name = name or self.name
         self._encoding = encoding_named(inputs)
 
-    def __call__(self, observations: Observations, masks: Masks) -> Any:
-        """The policy's actions, so that the player can also stand wherever its policy does."""
-        return self.policy(observations, masks)
-
     def _choose_as(self, who: object, turns: Turns) -> Boards:
         turns.check()
         count = len(turns.boards)

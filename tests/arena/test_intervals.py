@@ -12,7 +12,8 @@ from bg.arena.runaway import is_untried
 from bg.arena.sprt import Verdict
 from bg.arena.tournament import play_tournament
 from bg.players.network import NetworkPlayer
-from bg.train.sweep.result import RunResult, SettingResult, SweepResult
+from bg.train.sweep.arms import RunResult, SettingResult
+from bg.train.sweep.result import SweepResult
 
 pytestmark = pytest.mark.usefixtures("long_batches")
 

@@ -13,11 +13,10 @@ import pydantic
 from bg.errors import InputError, NewerFormatError, quoted
 from bg.files import read_text, user_path
 from bg.nn import model as model_format
-from bg.nn.limits import MAX_MODEL_BYTES
 from bg.nn.model import Model, shipped_model_path
 from bg.nn.own_inputs import OWN
 from bg.nn.run_folder import RunFolder
-from bg.nn.tensor_file import read_about, read_tensors
+from bg.nn.tensor_file import read_about
 from bg.players.names import BUILT_IN, split_plies
 from bg.train.info.settings import planned_games
 from bg.train.run import checkpoint as checkpoint_format
@@ -127,20 +126,15 @@ def _describe_folder(name: str, run: Run) -> Description:
 
     about.config = run.config  # which refuses a folder that is no run
     if run.init_path.exists():
-        _add_init(about, _read_model(run.init_path).recipe)
+        _add_init(about, Model.read(run.init_path).recipe)
     else:
         about.init = "random"
     _add_provenance(about, run)
     return about
 
 
-def _read_model(path: Path) -> Model:
-    header, tensors = read_tensors(path, "model", model_format.FORMAT_VERSION, MAX_MODEL_BYTES)
-    return Model.described(header, tensors, path)
-
-
 def _add_model(about: Description, path: Path) -> None:
-    model = _read_model(path)
+    model = Model.read(path)
     about.model = model
     if model.has_module:
         about.parts["module"] = OwnPart()

@@ -6,15 +6,12 @@ import os
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from bg.nn.limits import MAX_MODEL_BYTES
+from bg.nn.model import Model
 from bg.train.run.ineffective import fitted_to
 from bg.train.run.plugins import Plugins
 from bg.train.sweep.grid import Arm, naming
-
-if TYPE_CHECKING:
-    from bg.nn.model import Model
 
 
 class InitModel(NamedTuple):
@@ -34,7 +31,7 @@ def held(name: str | os.PathLike[str], arms: list[Arm]) -> Iterator[InitModel]:
 
 def fitted(arms: list[Arm], init: InitModel) -> tuple[list[Arm], list[str]]:
     """With the configs that `train` will give their runs, and any warnings of that."""
-    model = _read(init.path)
+    model = Model.read(init.path)
     if model.has_module:
         return arms, []
     result = []
@@ -48,7 +45,7 @@ def fitted(arms: list[Arm], init: InitModel) -> tuple[list[Arm], list[str]]:
 
 def weights_digest(path: Path) -> str:
     """Of all that training takes from a model, so neither its name nor its history counts."""
-    model = _read(path)
+    model = Model.read(path)
     digest = hashlib.sha256(f"{model.encoding.name} {model.activation}".encode())
     for name, tensor in sorted(model.tensors.items()):
         digest.update(f"{name} {tensor.shape} {tensor.dtype}".encode())
@@ -56,7 +53,7 @@ def weights_digest(path: Path) -> str:
     return digest.hexdigest()[:16]
 
 
-def _loaded_for_each(name: str | os.PathLike[str], arms: list[Arm]) -> "Model":
+def _loaded_for_each(name: str | os.PathLike[str], arms: list[Arm]) -> Model:
     """A model of a user's own refuses an arm with any other module or features."""
     from bg.players.names import load_model
 
@@ -68,12 +65,3 @@ def _loaded_for_each(name: str | os.PathLike[str], arms: list[Arm]) -> "Model":
             with naming(varied):
                 models[key] = load_model(name, own.module, own.features).model
     return models[key]
-
-
-def _read(path: Path) -> "Model":
-    """With none of a user's code."""
-    from bg.nn.model import FORMAT_VERSION, Model
-    from bg.nn.tensor_file import read_tensors
-
-    about, tensors = read_tensors(path, "model", FORMAT_VERSION, MAX_MODEL_BYTES)
-    return Model.described(about, tensors, path)

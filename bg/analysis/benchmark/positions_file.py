@@ -12,10 +12,10 @@ import pydantic
 
 from bg.analysis.benchmark.decision_set import Labelled
 from bg.analysis.benchmark.labels import Labeller
-from bg.analysis.hints.api import position_and_dice
 from bg.analysis.terms import stake_to_judge
 from bg.arena.statistics import Values
 from bg.engine.dice import Dice, checked_dice, parse_dice
+from bg.engine.ids.any_id import split_dice
 from bg.engine.position import Play, Position, read_position, read_stake
 from bg.engine.stake import Stake
 from bg.errors import InputError, plural, quoted
@@ -82,7 +82,7 @@ def _fields(line: str) -> _Fields:
     if len(line) > _MAX_LINE_SIZE:
         raise InputError(f"it has more than the limit of {_MAX_LINE_SIZE:,} characters")
     if not line.startswith("{"):
-        position, dice = position_and_dice(line.partition("#")[0].split())
+        position, dice = split_dice(line.partition("#")[0].split())
         return _Fields(id=position, dice=dice or None)
     try:
         return _Fields.model_validate_json(line)

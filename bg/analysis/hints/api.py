@@ -29,7 +29,6 @@ Plays: TypeAlias = Play | str | Iterable[Play | str]
 
 MAX_LISTED = 10**9
 _ROLLED_PLAYS = 5
-_SHORTEST_ID = 12  # a Match ID
 _FILE_NAME = re.compile(r".*\.[A-Za-z]{2,4}")
 
 
@@ -87,12 +86,6 @@ def hint(
     elif named:
         top = 1
     return hint_for_roll(load_network(network), position, dice, rules, stake, top=top, named=named)
-
-
-def position_and_dice(words: list[str]) -> tuple[str, str]:
-    """The shell splits a pasted `Position ID: ...` into words. The dice follow the last ID."""
-    end = max((at for at, word in enumerate(words, 1) if len(word) >= _SHORTEST_ID), default=1)
-    return " ".join(words[:end]), " ".join(words[end:])
 
 
 def _read(asked: AnyPosition, with_stake: bool) -> SavedPosition:

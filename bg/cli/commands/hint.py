@@ -95,11 +95,12 @@ def hint(
     from bg.analysis.hints.as_json import hint_json
     from bg.analysis.hints.judging import roll_out
     from bg.engine.dice import checked_seed
+    from bg.engine.ids.any_id import split_dice
     from bg.parallel.workers import Workers
     from bg.players.names import load_network
 
     check_cube_options(bool(cube), None, rules)
-    text, roll = api.position_and_dice([position, *(dice or [])])
+    text, roll = split_dice([position, *(dice or [])])
     seed = checked_seed(seed)
     if top is None and not play:
         top = TOP

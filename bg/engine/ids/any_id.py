@@ -14,6 +14,8 @@ from bg.engine.ids.opengammon import is_ogid, read_ogid
 from bg.engine.ids.xgid import is_xgid, read_xgid, read_xgid_stake, xgid
 from bg.engine.stake import Stake
 
+_SHORTEST_ID = 12  # a Match ID
+
 
 def whole_id(board: Board, dice: Dice | None, stake: Stake | None) -> str:
     """An ID that states all that a verdict rests on. With no stake it is a bare Position ID."""
@@ -22,6 +24,12 @@ def whole_id(board: Board, dice: Dice | None, stake: Stake | None) -> str:
     if fits_match_id(stake):
         return f"{position_id(board)}:{match_id(dice, stake)}"
     return xgid(board, dice, stake)
+
+
+def split_dice(words: list[str]) -> tuple[str, str]:
+    """An ID, which may be several words as in `Position ID: ...`, and the dice typed after it."""
+    end = max((at for at, word in enumerate(words, 1) if len(word) >= _SHORTEST_ID), default=1)
+    return " ".join(words[:end]), " ".join(words[end:])
 
 
 def read_any_id(text: str) -> tuple[Board, Dice | None]:
