@@ -3,6 +3,7 @@
 import gc
 import io
 import logging
+import os
 import sys
 from typing import Annotated
 
@@ -79,6 +80,8 @@ def _before_any_command(
 
 def main() -> None:
     gc.set_threshold(100_000)  # collecting while numba loads takes a third of the start-up
+    # The workers fill the cores. A pool of torch's threads under each would only fight for them.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a name must not crash an ASCII console
             stream.reconfigure(errors="backslashreplace")
