@@ -16,7 +16,7 @@ from bg.analysis.benchmark.scoring import Score, pr_estimate, score
 from bg.arena.report import table_text
 from bg.arena.statistics import Z95, Estimate, Values
 
-CLOSE = 1.0  # in PR. Networks further than this from the shipped one play a tenth of the games
+CLOSE = 2.0  # in PR. Networks further than this from the shipped one play a tenth of the games
 SAMPLE_SIZES = (30, 600, 14_000)
 DRAWS = 1000
 

@@ -1,4 +1,4 @@
-"""Reading a user's own set of decisions. docs/evaluation.md has the format."""
+"""Reading a user's own set of decisions. docs/experiments/evaluation.md has the format."""
 
 import dataclasses
 import re
