@@ -28,7 +28,7 @@ def evaluate(
     workers: WorkersOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Give each player's error rate (PR), and show where it is weak."""
+    """Give each player's error rate (PR), by kind of position."""
     from bg.analysis.benchmark import api
     from bg.arena.tournament import with_wildcards
 
