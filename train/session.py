@@ -50,8 +50,9 @@ def run_training(
     else:
         start = Checkpoint.between_stages(Progress(), _first_model(run, config, plugins))
 
+    gpus = [hardware.device] if hardware.device.type == "cuda" else []
     with (
-        torch.random.fork_rng(devices=[]),
+        torch.random.fork_rng(devices=gpus),
         torch_threads(config.learner_threads),
         _threads_and_actors(workers, ray, plugins) as (threads, actors),
         _failing_in_one_line(),
