@@ -5,6 +5,11 @@ commands take the same parts by name:
 
     gammon train sampled --set inputs=raw --module examples/own_loss.py:Counting \\
         --loss examples/own_loss.py:with_pips --out runs/counting
+
+To learn whether it does help, sweep it against the same module without the task:
+
+    gammon sweep sampled --set inputs=raw --module examples/own_loss.py:Counting --cpu-minutes 1 \\
+        --vary loss=examples/own_loss.py:without_pips,examples/own_loss.py:with_pips
 """
 
 import torch
@@ -30,6 +35,11 @@ def with_pips(logits, targets, boards, usual_loss):
     points = torch.arange(26, device=boards.device)
     pips = (boards * points).sum(dim=2)  # (n, 2), the side on roll first
     return usual_loss + WEIGHT * F.mse_loss(logits[:, 6:], pips / PIPS_AT_START)
+
+
+def without_pips(logits, targets, boards, usual_loss):
+    """The baseline, which leaves the two further outputs untrained."""
+    return usual_loss
 
 
 def main() -> None:

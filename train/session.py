@@ -113,8 +113,17 @@ def _plan(config: Config, model: Model) -> str:
     names = ["-".join(map(str, shape)) for shape in shapes]
     layers = " then ".join(dict.fromkeys(names))  # each once
     network = "your own module" if model.has_module else f"hidden layers {layers}"
-    length = config.time_limit or f"{config.games:,} games"
-    return f"{length}, {model.encoding.name} inputs, {network}"
+    return f"{_length(config)}, {model.encoding.name} inputs, {network}"
+
+
+def _length(config: Config) -> str:
+    """A run that was extended may have stages that count games, and others that are timed."""
+    if config.time_limit:
+        return str(config.time_limit)
+    games = sum(stage.games for stage in config.stages if not stage.time_limit)
+    counted = [f"{games:,} games"] if games or not config.games else []
+    timed = [str(stage.time_limit) for stage in config.stages if stage.time_limit]
+    return " and ".join(counted + timed)
 
 
 def _first_model(run: RunWriter, config: Config, plugins: Plugins) -> Model:

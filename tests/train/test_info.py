@@ -8,6 +8,7 @@ import pytest
 
 from bg.train import Run
 from bg.train.info.settings import differences, nearest_preset
+from bg.train.run.config import TimeLimit
 from bg.train.run.config_file import load_config, presets
 from tests.helpers import FROZEN_NET, ROOT, SHIPPED_NET, frozen_model
 
@@ -199,3 +200,11 @@ def test_anything_else_gets_one_line(gammon, own_run, tmp_path, monkeypatch, nam
     ended = gammon("info", "net", name)
     assert (ended.status, ended.out, ended.err.count("\n")) == (1, "", 1)
     assert cause in ended.err
+
+
+def test_a_length_in_two_units_is_not_shown_as_a_total():
+    sampled = load_config("sampled")
+    extended = sampled.extended_by_time(TimeLimit("cpu_minutes", 2), 1)
+    rows = differences([extended, sampled])
+    assert rows["cpu_minutes"] == [(None, 2), None]
+    assert "--cpu-minutes" not in rows

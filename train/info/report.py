@@ -40,7 +40,9 @@ def info_text(described: Sequence[Description]) -> str:
         table += [[], ["settings", *("" for _ in described)], *settings]
     if not table:
         return "They do not differ, in their weights or in anything that is recorded."
-    return _columns([["", *(about.name for about in described)], *table])
+    text = _columns([["", *(about.name for about in described)], *table])
+    digests = [about.digest for about in described]
+    return f"{text}\n\nTheir weights are the same." if digests[0] and not differ(digests) else text
 
 
 def info_json(described: Sequence[Description]) -> dict[str, Any]:
@@ -250,7 +252,7 @@ def _value_text(value: Any) -> str:
         case int():
             return f"{value:,}"
         case float():
-            return f"{value:,.10g}"
+            return f"{value:,.6g}"
         case tuple():
             return " / ".join(map(_value_text, value))
     return str(value)

@@ -111,7 +111,8 @@ def _length_rows(key: str, settings: list[_ByStage]) -> Differences:
     """Stages that are only scaled differ in their total, which an option such as `--games` sets."""
     given = [[length or 0 for length in values] for values in settings if any(values)]
     rounding = 1 if key == "games" else 1e-9
-    if not all(_in_proportion(given[0], other, rounding) for other in given[1:]):
+    has_other_units = any(None in values for values in settings if any(values))
+    if has_other_units or not all(_in_proportion(given[0], each, rounding) for each in given[1:]):
         return {key: [tuple(values) if len(values) > 1 else values[0] for values in settings]}
 
     totals = [round(sum(filter(None, values)), 9) or None for values in settings]

@@ -19,7 +19,7 @@ def check_six_outputs(outputs: int) -> None:
     if outputs > OUTCOMES:
         raise InputError(
             f"your module has {outputs} outputs, and Gammon's loss trains only {OUTCOMES}:"
-            " give a --loss of your own for the rest"
+            " give a --loss of your own, which to leave the rest untrained can return usual_loss"
         )
 
 

@@ -103,7 +103,8 @@ def _why_unused(name: str, config: Config, parts: Mapping[str, Part]) -> str | N
     for kind, part in parts.items():
         builds_on_ours = kind == "loss" and takes_usual_loss(part.code)
         if short_name in _REPLACED[kind] and not builds_on_ours:
-            return f"your own {kind} takes its place"
+            verb = "take" if kind in ("features", "targets") else "takes"
+            return f"your own {kind} {verb} its place"
 
     monitor = config.monitor
     match table, key:

@@ -212,7 +212,7 @@ def _check_trials(trials: list[Trial], opponent_may_be_code: bool) -> None:
     # Only training can tell whether a part works, and whether a model fits. No arm should find out
     # after the others have trained for hours.
     for trial in trials:
-        has_own_part = any(choice.parts for choice in trial.arm.choices.values())
+        has_own_part = bool(trial.arm.recipe.parts)
         is_new = trial.seed == first.seed and not Run(trial.folder).model_path.exists()
         if is_new and (has_own_part or trial.init):
             trial.rehearse()

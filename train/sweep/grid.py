@@ -60,7 +60,8 @@ class Arm(NamedTuple):
     @property
     def identity(self) -> str:
         """Equal for arms that would train the same runs."""
-        config = self.config.model_dump_json(exclude={"seed"})
+        timed = {at: {"games"} for at, stage in enumerate(self.config.stages) if stage.time_limit}
+        config = self.config.model_dump_json(exclude={"seed": True, "stages": timed})
         code = {name: (part.name.lower(), part.digest) for name, part in self.recipe.parts.items()}
         return f"{config} {sorted(code.items())}"
 

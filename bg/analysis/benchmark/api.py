@@ -12,6 +12,7 @@ from bg.analysis.benchmark.report import Evaluation
 from bg.analysis.benchmark.result import PlayerRating
 from bg.analysis.benchmark.scoring import score
 from bg.arena.loader import PlayerLoader
+from bg.arena.tournament import with_wildcards
 from bg.errors import InputError, quoted
 from bg.files import user_path
 from bg.parallel.workers import Workers
@@ -33,7 +34,7 @@ def evaluate(
     """Each player's PR on a set of decisions, and its paired difference from the first player's.
 
     Args:
-        players: One or several of anything that `bg.load_player` takes.
+        players: One or several of anything that `bg.load_player` takes. A path may have a `*`.
         positions: A file of decisions of your own. By default the shipped benchmark.
         module, features: Your own, or lists of them. Each network takes those it was trained with.
         workers: By default one for each core. The result is the same on any number.
@@ -47,11 +48,8 @@ def evaluate(
         >>> bg.evaluate(["normal", "net"]).players[1].verdict
         'stronger'
     """
-    if isinstance(players, str) or not isinstance(players, Iterable):
-        players = [players]
-
     with PlayerLoader(module, features) as loader, Workers(workers) as pool:
-        opened = [loader.open(player) for player in players]
+        opened = [loader.open(player) for player in _expanded(players)]
         if not opened:
             raise InputError("give at least one player to evaluate")
         decisions, labelled_by = _decisions(positions, pool, progress)
@@ -63,6 +61,15 @@ def evaluate(
         for player, its_score in zip(opened, scores, strict=True)
     ]
     return Evaluation(decisions.name, labelled_by, ratings)
+
+
+def _expanded(players: Name | Player | Iterable[Name | Player]) -> list[Name | Player]:
+    if isinstance(players, str) or not isinstance(players, Iterable):
+        players = [players]
+    expanded: list[Name | Player] = []
+    for player in players:
+        expanded += with_wildcards([player]) if isinstance(player, str) else [player]
+    return expanded
 
 
 def _decisions(

@@ -33,14 +33,14 @@ _Equity = Annotated[float, pydantic.Field(ge=-MAX_EQUITY, le=MAX_EQUITY)]
 
 class _Fields(pydantic.BaseModel, extra="forbid", allow_inf_nan=False):
     id: str
-    dice: list[int] | int | str | None = None
+    dice: list[pydantic.StrictInt] | pydantic.StrictInt | str | None = None
     plays: dict[str, _Equity] | None = None
     others: _Equity | None = None
     no_double: _Equity | None = None
     double_take: _Equity | None = None
     double_pass: _Equity | None = None
     game: int | str | None = None
-    note: str = ""
+    note: str | None = None
 
 
 @dataclass(frozen=True)
@@ -65,23 +65,25 @@ def read_decisions(path: Path) -> list[ListedDecision]:
     if len(lines) > MAX_LINES:
         raise InputError(f"{path} has more than the limit of {MAX_LINES:,} lines")
 
-    decisions = []
+    decisions: dict[Hashable, ListedDecision] = {}
     for number, line in enumerate(map(str.strip, lines), start=1):
         if not line or line.startswith("#"):
             continue
         try:
-            decisions.append(_decision(_fields(line)))
+            listed = _decision(_fields(line))
         except InputError as error:
             raise InputError(f"{path}, line {number}: {error}") from None
+        # To ask the same again would tell no more, and would only narrow the intervals.
+        decisions.setdefault((listed.position, listed.dice, listed.stake), listed)
     if not decisions:
         raise InputError(f"{path} has no positions")
-    return decisions
+    return list(decisions.values())
 
 
 def _fields(line: str) -> _Fields:
     if len(line) > _MAX_LINE_SIZE:
         raise InputError(f"it has more than the limit of {_MAX_LINE_SIZE:,} characters")
-    if not line.startswith("{"):
+    if not line.startswith(("{", "[")):
         position, dice = split_dice(line.partition("#")[0].split())
         return _Fields(id=position, dice=dice or None)
     try:
@@ -89,7 +91,7 @@ def _fields(line: str) -> _Fields:
     except pydantic.ValidationError as failure:
         error = failure.errors()[0]
 
-    if error["type"] == "json_invalid":
+    if not error["loc"]:
         raise InputError("it is not a whole JSON object on one line")
     key = quoted(error["loc"][0])
     if error["type"] == "extra_forbidden":
@@ -114,8 +116,7 @@ def _decision(fields: _Fields) -> ListedDecision:
         stake = stated or Stake()
         equities = _cube_equities(fields, stake)
 
-    # A question that is asked twice says no more than once, so its copies count as one game.
-    game = (position, dice, stake) if fields.game is None else str(fields.game)
+    game = object() if fields.game is None else str(fields.game)
     return ListedDecision(position, dice, stake, equities, game)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from bg.analysis.benchmark.decision_set import DecisionSet
 from bg.analysis.benchmark.problems import WrongChoice
-from bg.analysis.rating import COSTLY, SLIGHT, pr
+from bg.analysis.rating import BLUNDER, SLIGHT, pr
 from bg.arena.statistics import Estimate, Interval, Values, mean_and_error, running_sums
 from bg.engine.board import Indices
 from bg.engine.dice import game_keys
@@ -52,7 +52,7 @@ class Score:
             costliest = chosen[np.argsort(-batch.losses[chosen], kind="stable")[:count]]
             shown = costliest[batch.losses[costliest] >= SLIGHT]
             mistakes += [batch.mistake(option) for option in shown.tolist()]
-        return sorted(dict.fromkeys(mistakes), key=lambda mistake: -mistake.loss)[:count]
+        return sorted(mistakes, key=lambda mistake: -mistake.loss)[:count]
 
     def _as_pr(self, losses: Values, kind: str | None) -> Estimate:
         counted = self.decisions.of_kind(kind)
@@ -65,8 +65,8 @@ def pr_estimate(losses: Values, games: Indices) -> Estimate:
     totals = np.bincount(games, losses)[counts > 0].astype(np.float64)
     sums = running_sums(totals, counts[counts > 0])[-1]
 
-    # Most of a good player's loss is in a few large errors, which a small set may have missed.
-    surprise = max(COSTLY, np.abs(totals).max() / 2)
+    # Much of the loss is in a few large errors, so allow for more than this set happens to show.
+    surprise = max(BLUNDER, np.abs(totals).max())
     mean, error = mean_and_error(sums, surprise)
     return Estimate(pr(float(mean), 1), pr(float(error), 1))
 

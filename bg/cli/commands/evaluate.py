@@ -30,11 +30,10 @@ def evaluate(
 ) -> None:
     """Give each player's error rate (PR), by kind of position."""
     from bg.analysis.benchmark import api
-    from bg.arena.tournament import with_wildcards
 
     with contextlib.redirect_stdout(sys.stderr):  # what a user's bot prints is no result
         result = api.evaluate(
-            with_wildcards(players),
+            players,
             positions,
             module=module,
             features=features,

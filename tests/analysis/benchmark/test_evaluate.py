@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -6,6 +7,7 @@ import bg
 from bg.analysis.kinds import KINDS
 from bg.errors import InputError, PlayerError
 from bg.players.external.gnubg import find_gnubg
+from tests.helpers import FROZEN_NET
 
 START = "4HPwATDgc/ABMA"
 OWNED_BY_THE_OTHER = "XGID=-b----E-C---eE---c-e----B-:1:-1:1:00:0:0:0:0:10"
@@ -85,8 +87,15 @@ def test_a_play_may_be_named_by_the_position_that_it_leads_to(written):
     assert bg.evaluate("net", written(line)).players[0].pr == pytest.approx(50)
 
 
-def test_copies_of_a_line_give_no_verdict(written):
-    assert bg.evaluate(["net", Timid()], written(*[OPENING] * 50)).players[1].verdict != "weaker"
+def test_copies_of_a_decision_count_once(written):
+    once = bg.evaluate(Timid(), written(OPENING)).players
+    assert bg.evaluate(Timid(), written(*[OPENING] * 50, "start 13")).players == once
+
+
+def test_a_wildcard_stands_for_the_models_that_it_matches(written, tmp_path):
+    for name in "ab":
+        shutil.copy(FROZEN_NET, tmp_path / f"{name}.safetensors")
+    assert len(bg.evaluate(f"{tmp_path}/*.safetensors", written(OPENING)).players) == 2
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -122,6 +131,8 @@ def test_a_play_is_asked_at_the_score_that_its_id_states(written):
         (f"{START} 71", "dice"),
         ("AAAAEAAAAAAAAA 31", "the game is over"),
         ('{"id": ', "not a whole JSON object"),
+        ([OPENING], "not a whole JSON object"),
+        ({**OPENING, "dice": [True, 3]}, "'dice'"),
         ({"dice": 31}, "'id': field required"),
         ({**OPENING, "away": [1, 2]}, "unknown key 'away'"),
         ({**OPENING, "dice": [3, 1, 2]}, "dice"),

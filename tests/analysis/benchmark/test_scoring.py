@@ -47,12 +47,13 @@ def test_a_player_that_plays_by_chance_scores_the_same_on_any_workers():
     assert alone.pr > 50
 
 
-def test_intervals_cover_the_truth_where_large_errors_are_rare():
-    rng = np.random.default_rng(1)
-    truth = 500 * 0.1 * 0.02
-    for size in (10, 400):
-        losses = (rng.random((400, size)) < 0.1) * rng.exponential(0.02, (400, size))
-        intervals = [pr_estimate(each, np.arange(size)).ci95() for each in losses]
+@pytest.mark.parametrize("name", ["normal", "net"])
+def test_the_intervals_of_small_sets_cover_the_pr_of_the_whole(name):
+    whole = score(bg.load_player(name), shipped_set())
+    truth = whole.pr
+    for size in (10, 50, 300):
+        samples = np.random.default_rng(1).choice(whole.losses, (400, size))
+        intervals = [pr_estimate(each, np.arange(size)).ci95() for each in samples]
         assert np.mean([low <= truth <= high for low, high in intervals]) > 0.93
 
 
@@ -61,7 +62,7 @@ def test_decisions_of_one_game_say_less_than_those_of_many():
     apart = pr_estimate(losses, np.arange(100))
     together = pr_estimate(losses, np.arange(100) // 25)
     assert apart.mean == pytest.approx(37.5) == together.mean
-    assert together.error > 4 * apart.error
+    assert together.error > 3 * apart.error
 
 
 @pytest.mark.parametrize("stake", [None, bg.Stake.at(away=(2, 4))])

@@ -121,3 +121,13 @@ def test_an_arm_that_cannot_train_is_refused_before_any_does(tmp_path, vary, ini
     with pytest.raises(InputError, match=said):
         sweep(SMALL, vary, tmp_path / "sweep", init=init, **ONE_SEED)
     assert not (tmp_path / "sweep").exists()
+
+
+def test_an_arm_with_our_own_loss_is_tried_first_if_it_shares_a_module(tmp_path):
+    def wide(inputs):
+        return nn.Linear(inputs, 8)
+
+    losses = {"mine": lambda logits, targets, boards, usual_loss: usual_loss, "ours": None}
+    with pytest.raises(InputError, match=r"^loss=ours: your module has 8 outputs"):
+        sweep(SMALL, {"loss": losses}, tmp_path / "out", module=wide, workers=1, progress=False)
+    assert not list(tmp_path.glob("out/*/seed-*"))

@@ -170,6 +170,7 @@ def test_the_command_reports_the_rest_when_a_run_fails(gammon, config_file, monk
         ("--vary loss=default,mine", "each loss is FILE.py:Name"),
         ("--vary loss=default,absent.py:f", "cannot load 'absent.py:f'"),
         ("--vary loss=default,math:sin --loss math:cos", "choose one"),
+        ("--vary games=16,32 --cpu-minutes 1", "the same run"),
         ("--vary lambda=0,1 --cpu-minutes 0", "--cpu-minutes must be"),
         ("--vary lambda=0,1 --cpu-minutes 1 --games 9", "not both"),
         ("--vary lambda=0,1 --init absent.safetensors", "no model file"),
