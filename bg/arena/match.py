@@ -138,16 +138,14 @@ def starting_stake(cube: bool, to: int | None, rules: Rules) -> Stake | None:
     return Stake() if to is None else Stake(length=checked_length(to))
 
 
-def borrowed(workers: int | Workers | None) -> contextlib.AbstractContextManager[Workers]:
-    """Workers that the caller made stay open."""
-    return contextlib.nullcontext(workers) if isinstance(workers, Workers) else Workers(workers)
-
-
 @contextlib.contextmanager
 def workers_for(
     players: Sequence[Player | None], workers: int | Workers | None, ray: str | None
 ) -> Iterator[Workers]:
-    """Threads or Ray. On Ray, a network's own module and features travel with its games."""
+    """Threads or Ray. On Ray, a network's own module and features travel with its games.
+
+    Workers that the caller made stay open.
+    """
     if isinstance(workers, Workers):
         yield workers
         return

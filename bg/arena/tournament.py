@@ -6,7 +6,7 @@ import itertools
 import math
 import os
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -106,31 +106,34 @@ def play_tournament(
 
 def _entered(players: Name | Iterable[Name | Player]) -> list[Name | Player]:
     """The players, with all that each name stands for in its place."""
-    if isinstance(players, str) or not isinstance(players, Iterable):
-        players = [players]
-    given = list(players)
-
+    given = with_wildcards(players)
     entered: list[Name | Player] = []
     for player in given:
-        if not isinstance(player, str | os.PathLike):
+        if isinstance(player, str):
+            entered += with_snapshots(player, is_alone=len(given) == 1)
+        else:
             entered.append(player)
-            continue
-        names = with_wildcards([name_text(player)])
-        for name in names:
-            entered += with_snapshots(name, is_alone=len(given) == len(names) == 1)
 
     if not 2 <= len(entered) <= MAX_PLAYERS:
         raise InputError(f"a tournament needs 2 to {MAX_PLAYERS} players, not {len(entered)}")
     return entered
 
 
-def with_wildcards(names: Sequence[str]) -> list[str]:
-    """The names, with the paths that a `*` or `?` matches in its place.
+def with_wildcards(players: Name | Player | Iterable[Name | Player]) -> list[str | Player]:
+    """One player or several as a list, with the paths that a `*` or `?` matches in its place.
 
     Windows' shells leave that to the program, and no shell can match a pattern that ends in `@N`.
     """
-    expanded = []
-    for name in names:
+    if isinstance(players, str) or not isinstance(players, Iterable):
+        players = [players]
+
+    expanded: list[str | Player] = []
+    for player in players:
+        if not isinstance(player, str | os.PathLike):
+            expanded.append(player)
+            continue
+
+        name = name_text(player)
         base, plies = split_plies(name)
         path = user_path(base)
         has_wildcard = "*" in base or "?" in base

@@ -91,10 +91,8 @@ def write_result(after: Boards, row: int, mine: Vector, theirs: Vector) -> int:
 
 @inline
 def _write_if_new(after: Boards, first: int, end: int, mine: Vector, theirs: Vector) -> int:
-    for row in range(first, end):
-        other_theirs, other_mine = load_sides(after, row)
-        if not bits(other_mine != mine) | bits(other_theirs != theirs):
-            return end
+    if is_listed(mine, theirs, after, first, end):
+        return end
     return write_result(after, end, mine, theirs)
 
 

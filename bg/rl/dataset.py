@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from bg.arena.games import play_games
 from bg.arena.loader import PlayerLoader
-from bg.arena.match import borrowed, checked_games
+from bg.arena.match import checked_games, workers_for
 from bg.engine.checks import public_boards
 from bg.engine.dice import checked_seed, game_keys
 from bg.engine.rules import STANDARD, Rules, rules_named
@@ -85,7 +85,7 @@ def write_dataset(
     with (
         stopping_on_signals(),
         PlayerLoader(module, features) as loader,
-        borrowed(workers) as pool,
+        workers_for([], workers, ray=None) as pool,
         NpzSpool(path.parent) as spool,
     ):
         player = loader.open(player)

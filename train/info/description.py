@@ -25,7 +25,6 @@ from bg.train.run.config import MAX_GAMES, Config
 from bg.train.run.folder import Run
 from bg.train.run.provenance import Provenance, RunSetup
 
-_MAX_PROVENANCE_BYTES = 10_000_000
 _log = logging.getLogger("bg")
 
 
@@ -231,7 +230,7 @@ def _add_provenance(about: Description, run: RunFolder) -> None:
     if not path.exists():
         return
     with _passing_over(path):
-        record = Provenance.model_validate_json(read_text(path, _MAX_PROVENANCE_BYTES))
+        record = Provenance.model_validate_json(read_text(path, provenance_format.MAX_BYTES))
         if record.version > provenance_format.FORMAT_VERSION:
             raise NewerFormatError(f"{path} is from a newer Gammon")
 

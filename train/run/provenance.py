@@ -17,7 +17,7 @@ from bg.nn.run_folder import RunFolder
 from bg.train.run.plugins import Part
 
 FORMAT_VERSION = 1
-_MAX_BYTES = 10_000_000
+MAX_BYTES = 10_000_000
 _log = logging.getLogger("bg")
 
 
@@ -72,7 +72,7 @@ class Provenance(pydantic.BaseModel):
         if not path.exists():
             return cls()
         try:
-            table = json.loads(read_text(path, _MAX_BYTES))
+            table = json.loads(read_text(path, MAX_BYTES))
             if table["version"] <= FORMAT_VERSION:
                 return cls.model_validate(table)
         except (ValueError, KeyError, TypeError, RecursionError):

@@ -62,14 +62,11 @@ class ArmDifference(NamedTuple):
 
     @property
     def verdict(self) -> str:
-        from bg.analysis.benchmark.result import STRONGER, TOO_CLOSE, WEAKER
+        from bg.analysis.benchmark.result import verdict_on
 
         if self.ci95 is None:
             return "needs more seeds"
-        low, high = self.ci95
-        if low <= 0 <= high:
-            return TOO_CLOSE
-        return STRONGER if (self.mean < 0) == self.lower_is_better else WEAKER
+        return verdict_on(self.ci95, self.lower_is_better)
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ def evaluate(
         'stronger'
     """
     with PlayerLoader(module, features) as loader, Workers(workers) as pool:
-        opened = [loader.open(player) for player in _expanded(players)]
+        opened = [loader.open(player) for player in with_wildcards(players)]
         if not opened:
             raise InputError("give at least one player to evaluate")
         decisions, labelled_by = _decisions(positions, pool, progress)
@@ -61,15 +61,6 @@ def evaluate(
         for player, its_score in zip(opened, scores, strict=True)
     ]
     return Evaluation(decisions.name, labelled_by, ratings)
-
-
-def _expanded(players: Name | Player | Iterable[Name | Player]) -> list[Name | Player]:
-    if isinstance(players, str) or not isinstance(players, Iterable):
-        players = [players]
-    expanded: list[Name | Player] = []
-    for player in players:
-        expanded += with_wildcards([player]) if isinstance(player, str) else [player]
-    return expanded
 
 
 def _decisions(

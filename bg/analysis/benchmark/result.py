@@ -16,6 +16,13 @@ WEAKER = "weaker"
 TOO_CLOSE = "too close to tell"
 
 
+def verdict_on(difference: Interval, lower_is_better: bool = True) -> str:
+    low, high = difference
+    if low <= 0 <= high:
+        return TOO_CLOSE
+    return STRONGER if (high < 0) == lower_is_better else WEAKER
+
+
 class KindRating(NamedTuple):
     """A PR, and from the second player on its difference from the first's, with 95% intervals."""
 
@@ -63,9 +70,4 @@ class PlayerRating:
     @property
     def verdict(self) -> str | None:
         """Against the first player, which has none."""
-        if self.difference_ci95 is None:
-            return None
-        low, high = self.difference_ci95
-        if high < 0:
-            return STRONGER
-        return WEAKER if low > 0 else TOO_CLOSE
+        return None if self.difference_ci95 is None else verdict_on(self.difference_ci95)

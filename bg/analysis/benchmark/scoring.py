@@ -1,5 +1,6 @@
 """What a player loses on a set of decisions, as a PR with an interval."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -24,7 +25,7 @@ class Score:
     decisions: DecisionSet
     choices: tuple[Indices, ...]  # for each batch, as indices into its losses
 
-    @property
+    @functools.cached_property
     def losses(self) -> Values:
         """The equity given up in each decision."""
         batches = zip(self.decisions.batches, self.choices, strict=True)
