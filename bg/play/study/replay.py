@@ -101,7 +101,7 @@ class Replay:
 
     @property
     def actor(self) -> int:
-        return self._event()[1].seat
+        return self.event()[1].seat
 
     @property
     def is_one_play(self) -> bool:
@@ -155,7 +155,7 @@ class Replay:
         self.view = self._following_view()
 
     def _following_view(self) -> str:
-        if not isinstance(self._event()[1], Move):
+        if not isinstance(self.event()[1], Move):
             return PLAYED
         if not self.has_better():
             views = [PLAYED, BEFORE]
@@ -169,14 +169,14 @@ class Replay:
 
     def verdicts(self) -> list[Judged]:
         """What is worth saying about this step. A roll can have a missed double before it."""
-        found = self._verdicts_on(self.number, *self._event())
+        found = self._verdicts_on(self.number, *self.event())
         return [judged for judged in found if severity(judged.loss)]
 
     def has_better(self) -> bool:
         return self._better() is not None
 
     def board_state(self) -> BoardState:
-        index, event = self._event()
+        index, event = self.event()
         if isinstance(event, CubeMove):
             before = BoardState.before_roll(event.doubler, event.position, event.stake)
             return before._replace(offered=True)
@@ -198,7 +198,7 @@ class Replay:
 
     def caption(self) -> str:
         """What the board shows."""
-        _, event = self._event()
+        _, event = self.event()
         name = self.game.names[event.seat]
         if isinstance(event, CubeMove):
             return wording.cube_action(name, event)
@@ -213,7 +213,8 @@ class Replay:
         last = self.step == self.steps - 1
         return wording.result(self.game) if last and self.game.winner is not None else ""
 
-    def _event(self) -> tuple[int, Move | CubeMove]:
+    def event(self) -> tuple[int, Move | CubeMove]:
+        """This step, and the number of plays that came before it."""
         return events(self.game)[self.step]
 
     def _better(self) -> Play | None:
