@@ -27,6 +27,7 @@ from bg.formats.transcript import (
     check_game_count,
     plain_names,
     signed_position,
+    stated_date,
     unpacked,
 )
 
@@ -101,11 +102,12 @@ def _games(match: dict[str, Any]) -> list[Transcript]:
     scores = [(int(game["scoreGreen"]), int(game["scoreRed"])) for game in records]
     scores.append((int(match.get("finalGreen", 0)), int(match.get("finalRed", 0))))
 
+    date = stated_date(str(match.get("date")))
     games = []
     line = 1
     for index, record in enumerate(records):
         terms = rules._replace(score=scores[index], crawford=bool(record.get("isCrawford")))
-        game = Transcript(index + 1, line, names, terms)
+        game = Transcript(index + 1, line, names, terms, date=date)
         entries = (_entry(at, move) for at, move in enumerate(record["moves"], line))
         game.entries = [*_set_up(line, record["initial"]), *filter(None, entries)]
         _add_result(game, record, scores[index], scores[index + 1])

@@ -63,6 +63,11 @@ def read_games(path: Path, progress: Watcher = iter) -> list[RecordedGame]:
     return [replay(transcript) for transcript in progress(transcripts)]
 
 
+def read_names(path: Path) -> list[tuple[str, str]]:
+    """Each game's players. It is quick, since no game is replayed."""
+    return [transcript.names for transcript in _read(path)]
+
+
 def read_saved_position(path: Path) -> SavedPosition:
     """The position in an `.sgf` or `.xgp` file. A file of whole games raises InputError.
 

@@ -1,6 +1,7 @@
 """A game or a position as a file records it."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple
 
 from bg.engine.dice import Dice
@@ -33,6 +34,7 @@ class RecordedGame:
     faults: list[Fault] = field(default_factory=list)
     result: RecordedResult | None = None
     cube_lines: list[int] = field(default_factory=list)  # one for each cube action
+    date: datetime | None = None  # by the players' own clock; perhaps only a match's first has it
 
 
 class SavedPosition(NamedTuple):

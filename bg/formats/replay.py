@@ -27,7 +27,7 @@ _LEFT_OUT = "the rest is left out"
 def replay(transcript: Transcript) -> RecordedGame:
     """The game with only legal plays in it, and what was wrong with the rest."""
     game = Game(transcript.names)
-    record = RecordedGame(transcript.number, transcript.line, game)
+    record = RecordedGame(transcript.number, transcript.line, game, date=transcript.date)
     if transcript.result and (points := points_with_unknown_cube(transcript)):
         record.result = transcript.result._replace(points=points)
     if transcript.unsupported:

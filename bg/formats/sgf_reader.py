@@ -28,6 +28,7 @@ from bg.formats.transcript import (
     other_variant,
     plain_names,
     possible_position,
+    stated_date,
 )
 
 Node: TypeAlias = dict[str, list[str]]
@@ -111,7 +112,7 @@ def _value(node: Node, key: str) -> str:
 
 def _game(nodes: list[Node], number: int, line: int, names: tuple[str, str]) -> Transcript:
     root = nodes[0]
-    game = Transcript(number, line, names)
+    game = Transcript(number, line, names, date=stated_date(_value(root, "DT")))
 
     pairs = (re.fullmatch(r"(\w+):(\d{1,9})", pair) for pair in root.get("MI", []))
     match = {pair[1]: int(pair[2]) for pair in pairs if pair}

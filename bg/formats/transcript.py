@@ -7,9 +7,11 @@ agree on whose side a board is written from, so a reader may give several readin
 the likeliest first.
 """
 
+import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple, TypeAlias
 
 from bg.engine.dice import Dice
@@ -24,6 +26,8 @@ DEFAULT_NAMES = ("Left", "Right")
 MAX_GAMES = 20_000  # in one file
 MAX_UNPACKED_SIZE = 25_000_000  # an analysed turn takes about 5 kB
 DAMAGED = "it is damaged or cut short"
+_DAY = re.compile(r"\s*(\d{4})[-./](\d\d?)[-./](\d\d?)(?!\d)", re.ASCII)
+_TIME = re.compile(r"\s*([01]?\d|2[0-3])[.:]([0-5]\d)(?!\d)", re.ASCII)
 
 
 class Roll(NamedTuple):
@@ -84,6 +88,7 @@ class Transcript:
     unsupported: Fault | None = None  # why none of the game can be replayed
     gained: int = 0  # by the winner, if a later score shows it
     is_position: bool = False  # its one turn is only there to carry an analysis
+    date: datetime | None = None
 
 
 def check_game_count(count: int) -> None:
@@ -111,6 +116,23 @@ def unpacked(stream: bytes) -> bytes:
 
 def plain_names(left: str, right: str) -> tuple[str, str]:
     return plain_name(left) or DEFAULT_NAMES[0], plain_name(right) or DEFAULT_NAMES[1]
+
+
+def stated_date(day: str, time: str = "") -> datetime | None:
+    """None unless the year comes first, since day and month could be either way round.
+
+    >>> print(stated_date("2023.11.26", "09.30"), stated_date("????.??.??"))
+    2023-11-26 09:30:00 None
+    """
+    date = _DAY.match(day)
+    if not date:
+        return None
+    clock = _TIME.match(time)
+    hour, minute = map(int, clock.groups()) if clock else (0, 0)
+    try:
+        return datetime(int(date[1]), int(date[2]), int(date[3]), hour, minute)
+    except ValueError:
+        return None
 
 
 def possible_position(on_roll: Sequence[int], waiting: Sequence[int]) -> Position | None:

@@ -5,6 +5,7 @@ moves only among the candidates of an analysis.
 """
 
 import struct
+from datetime import datetime, timedelta
 from typing import Any
 
 from bg.engine.board import CHECKERS, OFF
@@ -41,6 +42,7 @@ _MORE_FIELDS = {
 }
 _LIMITS_SINCE = 8  # the versions of the format that brought these fields
 _AUTOMATIC_DOUBLES_SINCE = 26
+_DAY_ZERO = datetime(1899, 12, 30)  # Delphi counts its dates in days from here
 _UNLIMITED = 99_999  # the length of a money session
 _TOO_MANY_DOUBLINGS = MAX_CUBE.bit_length()
 # The field that answers each offer, and its codes. A dropped redouble shows by the result.
@@ -118,7 +120,15 @@ def _new_game(match: dict[str, Any], game: dict[str, Any], number: int, line: in
         limit=cube_limit(_cube(match["cube_limit_code"])) if has_limit else MAX_CUBE,
         cube=_cube(max(game["automatic_doubles"], 0)) if has_automatic else 1,
     )
-    return Transcript(number, line, plain_names(match["player1"], match["player2"]), terms)
+    names = plain_names(match["player1"], match["player2"])
+    return Transcript(number, line, names, terms, date=_date(match["date"]))
+
+
+def _date(days: float) -> datetime | None:
+    try:
+        return _DAY_ZERO + timedelta(days) if days > 0 else None
+    except OverflowError:
+        return None
 
 
 def _add_cube(game: Transcript, line: int, record: dict[str, Any]) -> None:

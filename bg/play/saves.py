@@ -49,26 +49,44 @@ class SavedStake(storage.Record):
     score: tuple[int, int]
     crawford: bool
 
+    @classmethod
+    def of(cls, stake: Stake) -> Self:
+        return cls(**{name: getattr(stake, name) for name in cls.model_fields})
+
+    def restored(self) -> Stake:
+        """Raises InputError if it cannot happen."""
+        return Stake(**dict(self))
+
+
+class StakeWithRules(SavedStake):
+    """With the cube's rules, which only a game from a match file can have."""
+
+    jacoby: bool
+    beavers: bool
+    raccoons: bool
+    limit: int
+
+
+def whole_stake(stake: Stake) -> SavedStake:
+    """The rules are left out where they are those of a game played here."""
+    plain = SavedStake.of(stake)
+    return plain if plain.restored() == stake else StakeWithRules.of(stake)
+
+
+AnyStake = StakeWithRules | SavedStake
+
 
 class Start(storage.Record):
     """A position to play from."""
 
     position: str  # a Position ID
     dice: tuple[Die, Die] | None = None
-    stake: SavedStake | None = None
+    stake: AnyStake | None = None
 
     @classmethod
     def at(cls, position: Position, dice: Dice | None, stake: Stake | None) -> Self:
-        saved = None
-        if stake:
-            saved = SavedStake(
-                cube=stake.cube,
-                owner=stake.owner,
-                length=stake.length,
-                score=stake.score,
-                crawford=stake.crawford,
-            )
-        return cls(position=position.id, dice=dice, stake=saved)
+        """For a game to be played here, and so without the stake's rules."""
+        return cls(position=position.id, dice=dice, stake=SavedStake.of(stake) if stake else None)
 
 
 class GameSetup(storage.Record):
@@ -100,8 +118,7 @@ class GameSetup(storage.Record):
         """The cube and score of the first game."""
         length = self.to or MONEY
         if self.start and self.start.stake:
-            saved = self.start.stake
-            return Stake(saved.cube, saved.owner, length, saved.score, saved.crawford)
+            return self.start.stake.model_copy(update={"length": length}).restored()
         return Stake(length=length) if self.cube or self.to else None
 
 
@@ -127,7 +144,7 @@ class Mistake(storage.Record):
 
     @property
     def answers_a_double(self) -> bool:
-        return self.choice in (Action.TAKE.word, Action.PASS.word)
+        return self.choice in (Action.TAKE.word, Action.PASS.word, Action.BEAVER.word)
 
 
 SavedTurns = Annotated[list[SavedTurn], Field(max_length=MAX_TURNS)]

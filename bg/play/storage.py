@@ -6,6 +6,7 @@ What the user should hear about goes to the `bg` logger, which each view shows i
 import contextlib
 import logging
 import os
+import tempfile
 import time
 import uuid
 from collections.abc import Iterator
@@ -79,6 +80,18 @@ def write(path: Path, document: Document) -> None:
     with _naming_faults("write", path):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, document.model_dump_json().encode() + b"\n")
+
+
+def remove(path: Path) -> None:
+    with _naming_faults("remove", path):
+        path.unlink(missing_ok=True)
+
+
+def check_writable(folder: Path) -> None:
+    """For a command to call before slow work whose result is to go there."""
+    with _naming_faults("write to", folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
 
 
 def set_aside(path: Path) -> None:

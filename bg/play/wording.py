@@ -22,9 +22,11 @@ from bg.errors import plural
 from bg.play import opponents
 from bg.play.coach import COACH
 from bg.play.played_match import OPPONENT, YOU
+from bg.play.profiles import MAX_NAME_LENGTH
 from bg.play.saves import CUBE_ACTIONS, GameSetup, SavedGame
 from bg.play.session import Session
 from bg.play.study import history, progress, reports
+from bg.play.study.kept import KeptSetup
 
 MARKS = {"white": "O", "black": "X"}  # for checkers, where there is no colour
 MARGINS = {1: "a single game", 2: "a gammon", 3: "a backgammon"}
@@ -301,20 +303,27 @@ def saved_game(saved: SavedGame) -> str:
 def finished_games(profile: str) -> dict[Path, str]:
     """A line for each, the latest first."""
     entries = history.reviewed_entries(profile)
-    dated = [(entry.finished, entry.path, _finished_game(entry)) for entry in entries]
+    dated = [(entry.order, entry.path, finished_game(entry)) for entry in entries]
     return {path: line for _, path, line in sorted(dated, reverse=True)}
 
 
-def _finished_game(entry: history.Entry) -> str:
+def finished_game(entry: history.Entry) -> str:
     setup = entry.setup
     mine = entry.score[entry.seat]
     theirs = entry.score[1 - entry.seat]
     outcome = "won" if mine > theirs else "lost"
-    if setup.to and max(entry.score) < setup.to:
+    if mine == theirs or (setup.to and max(entry.score) < setup.to):
         outcome = "left at"
 
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry.finished))
     opponent = setup.names[1 - entry.seat]
-    line = f"{when}  {outcome} {mine}-{theirs} against {opponent}, {kind_of_game(setup)}"
+    if isinstance(setup, KeptSetup):
+        when = when.replace("00:00", " " * 5)  # many files give only the day
+        if len(opponent) > MAX_NAME_LENGTH:
+            opponent = f"{opponent[: MAX_NAME_LENGTH - 3]}..."
+        kind = f"kept match to {setup.to}" if setup.to else f"kept, {plural(entry.games, 'game')}"
+    else:
+        kind = kind_of_game(setup)
+    line = f"{when}  {outcome} {mine}-{theirs} against {opponent}, {kind}"
     tally = entry.tally
     return f"{line}, PR {tally.pr:.1f}" if tally.decisions else line

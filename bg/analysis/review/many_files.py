@@ -1,4 +1,7 @@
-"""Reviewing any number of files on all cores. Only their text and each player's sums are kept."""
+"""Reviewing any number of files on all cores.
+
+Only their text and each player's sums come back, unless whole reviews are asked for.
+"""
 
 import contextlib
 import functools
@@ -28,6 +31,7 @@ class ReviewOptions(NamedTuple):
     worst: int
     cube: bool | None
     json: bool
+    whole: bool = False  # whether each report brings its Review
 
     @property
     def judge(self) -> SearchPlayer:
@@ -40,6 +44,7 @@ class FileReport(NamedTuple):
     games: int = 0
     players: Sequence[PlayerReview] = ()
     fault: str = ""  # why the file was skipped
+    review: Review | None = None
 
 
 def review_files(
@@ -85,4 +90,6 @@ def _report(path: Path, options: ReviewOptions) -> FileReport:
         text = json.dumps({"file": str(path), **review_json(review)}, indent=2, allow_nan=False)
     else:
         text = review.body_text(ratings=False)
-    return FileReport(path, text, len(games), review.players)
+    return FileReport(
+        path, text, len(games), review.players, review=review if options.whole else None
+    )

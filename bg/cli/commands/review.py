@@ -4,7 +4,7 @@ import contextlib
 import functools
 import sys
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from bg.cli import output
+from bg.cli.commands.play import ProfileOption
 from bg.cli.options import FeaturesOption, JsonOption, ModuleOption, WorkersOption
 from bg.errors import InputError, plural, quoted
 from bg.text import escaped
@@ -19,6 +20,11 @@ from bg.text import escaped
 if TYPE_CHECKING:
     from bg.analysis.review.game import PlayerReview
     from bg.analysis.review.many_files import FileReport, ReviewOptions
+    from bg.analysis.review.match_file import Review
+    from bg.play.study.keeping import Keeper
+
+# What options do with each file's whole review, in this process and before it is printed.
+Uses = Sequence[Callable[["Review"], object]]
 
 
 def review(
@@ -49,6 +55,14 @@ def review(
             show_default=False,
         ),
     ] = None,
+    keep: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Take this player's games into your profile, for replay, quiz and stats.",
+        ),
+    ] = None,
+    profile: ProfileOption = None,
     module: ModuleOption = None,
     features: FeaturesOption = None,
     workers: WorkersOption = None,
@@ -65,12 +79,35 @@ def review(
         raise InputError(f"there are no match files in {quoted(files[0], 200)}")
 
     options = ReviewOptions(network, module, features, worst=top, cube=cube, json=json)
+    keeper = _keeper(keep, profile, options)
+    uses: list[Callable[[Review], object]] = [keeper.keep] if keeper else []
+
     show = functools.partial(output.show, file=sys.stdout)
-    with contextlib.redirect_stdout(sys.stderr):  # what a user's evaluator prints is no result
-        if is_one_file(files):
-            show(_one_file(paths[0], options))
-        else:
-            _many_files(paths, options, workers, show)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):  # what a user's evaluator prints is no result
+            if is_one_file(files):
+                show(_one_file(paths[0], options, uses, keeper))
+            else:
+                if keeper:
+                    keeper.check_files(paths)
+                _many_files(paths, options, workers, uses, show)
+    finally:
+        if keeper and (account := keeper.account()):
+            output.notify(f"\n{account}")
+    if keeper:
+        keeper.check_outcome()
+
+
+def _keeper(name: str | None, profile: str | None, options: "ReviewOptions") -> "Keeper | None":
+    if name is None:
+        if profile is not None:
+            raise InputError("--profile says whose games are kept, so it needs --keep NAME")
+        return None
+
+    from bg.play.study.keeping import Keeper
+
+    own_code = options.module or options.features
+    return Keeper(name, profile, reviewer=None if own_code else options.network)
 
 
 def _bar(items: Any, **labels: Any) -> Any:
@@ -79,7 +116,7 @@ def _bar(items: Any, **labels: Any) -> Any:
     return tqdm(items, leave=False, disable=None, **labels)
 
 
-def _one_file(path: Path, options: "ReviewOptions") -> str:
+def _one_file(path: Path, options: "ReviewOptions", uses: Uses, keeper: "Keeper | None") -> str:
     from bg.analysis.review.as_json import review_json
     from bg.analysis.review.game import review_games
     from bg.analysis.review.match_file import Review
@@ -90,9 +127,13 @@ def _one_file(path: Path, options: "ReviewOptions") -> str:
     judge = load_network(options.network, options.module, options.features)
     records = read_games(path, functools.partial(bar, desc="Reading"))
     games = [record.game for record in records]
+    if keeper:
+        keeper.check_games(path, games)
     reviews = review_games(games, judge, options.worst, options.cube)
     reviewed = list(bar(reviews, desc="Reviewing", total=len(games)))
     result = Review(str(judge), reviewed, records, path)
+    for use in uses:
+        use(result)
 
     if options.json:
         return dumps(review_json(result), indent=2, allow_nan=False)
@@ -100,7 +141,7 @@ def _one_file(path: Path, options: "ReviewOptions") -> str:
 
 
 def _many_files(
-    paths: list[Path], options: "ReviewOptions", workers: int, show: Callable[..., None]
+    paths: list[Path], options: "ReviewOptions", workers: int, uses: Uses, show: Callable[..., None]
 ) -> None:
     """Each file's review is printed as it comes, so that memory stays flat."""
     from bg.analysis.review.game import Standings
@@ -113,7 +154,7 @@ def _many_files(
     games = 0
     interrupted = False
 
-    reports = review_files(paths, options, workers)
+    reports = review_files(paths, options._replace(whole=bool(uses)), workers)
     try:
         with contextlib.closing(reports), _bar(reports, total=len(paths), unit=" files") as bar:
             for report in bar:
@@ -121,6 +162,9 @@ def _many_files(
                     skipped.append({"file": str(report.path), "message": report.fault})
                     bar.write(f"Skipped: {escaped(report.fault)}", sys.stderr)
                     continue
+                if report.review:
+                    for use in uses:
+                        use(report.review)
                 text = _file_part(report, network, options.json, first=not files)
                 with bar.external_write_mode(sys.stderr):
                     show(text, end="")

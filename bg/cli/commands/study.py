@@ -18,7 +18,7 @@ def replay(
         str,
         typer.Argument(
             metavar="[FILE|N]",
-            help="A match file, or your Nth latest finished game. Default: the latest.",
+            help="A match file, or your Nth latest finished or kept game. Default: the latest.",
             show_default=False,
         ),
     ] = "1",
@@ -56,12 +56,22 @@ def quiz(plain: PlainOption = False, profile: ProfileOption = None) -> None:
             run_screen(setup, settings, questions, notices)
 
 
-def stats(profile: ProfileOption = None) -> None:
+def stats(
+    kept: Annotated[
+        bool | None,
+        typer.Option(
+            "--kept/--played",
+            help="Only the games kept from match files, or only those played here. Default: both.",
+            show_default=False,
+        ),
+    ] = None,
+    profile: ProfileOption = None,
+) -> None:
     """Show your PR and its trend by kind of position, and check your dice."""
     from bg.play.study import progress
 
     _, setup = _remembered(profile)
-    show(progress.text(setup.profile))
+    show(progress.text(setup.profile, kept))
 
 
 def _remembered(profile: str | None) -> tuple["PlaySettings", "GameSetup"]:

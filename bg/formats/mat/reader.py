@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple
 
 from bg.engine.stake import MAX_CUBE, MONEY
@@ -23,6 +24,7 @@ from bg.formats.transcript import (
     check_game_count,
     other_variant,
     plain_names,
+    stated_date,
 )
 
 MAX_LINE = 1000
@@ -44,6 +46,7 @@ _TAG = re.compile(
     r"""|(?P<key>crawford|jacoby|beaver|raccoon|cube[ _]?limit)s?)"""
     r"""\s*[:="][\s"]*(?P<value>[^"\]]*)"""
 )
+_WHEN = re.compile(r"""(?ia);\s*\[?\s*(?:event ?)?(date|time)\s*[:="][\s"]*([^"\]]*)""")
 # What a variant's name may say of the usual game.
 _USUAL = re.compile(
     r"(?i)\b(?:backgammon|standard|normal|regular|classic|\d+[ -]points?|match|money|session|play"
@@ -76,6 +79,7 @@ class _GameText:
     number: int
     line: int
     match: _Header
+    date: datetime | None = None
     names: tuple[str, str] | None = None
     score: tuple[int, int] = (0, 0)
     indent: int = 0  # of its line of names
@@ -102,7 +106,7 @@ def transcribe(data: bytes) -> list[Transcript]:
     transcripts = []
     for before, game, after in zip([None, *games], games, [*games[1:], None], strict=False):
         names = game.names or names
-        transcript = Transcript(game.number, game.line, names, entries=game.entries)
+        transcript = Transcript(game.number, game.line, names, entries=game.entries, date=game.date)
         if not game.names and game.entries:
             using = f"using {quoted(names[0])} and {quoted(names[1])}"
             transcript.faults.append(Fault(game.line, f"the line of names is missing; {using}"))
@@ -125,6 +129,7 @@ class _Splitter:
         self._match = _Header()
         self._players: _Players | None = None  # the last line of names, for a game with no title
         self._has_seen_header = False
+        self._when: dict[str, str] = {}  # the tags of date and time, until a game takes them
 
     def split(self, text: str) -> list[_GameText]:
         for line, raw in enumerate(text.split("\n"), 1):
@@ -156,6 +161,8 @@ class _Splitter:
             if self._match.has_rows:  # the tag is the next match's
                 self._match = _Header(self._match.length)
             _read_tag(self._match, line, tag)
+        elif when := _WHEN.match(words):
+            self._when[when[1].lower()] = when[2]
         elif game and _SET_UP.match(words):
             game.unsupported = Fault(line, "a game from a set-up position is left out")
 
@@ -170,7 +177,8 @@ class _Splitter:
         self._has_seen_header = True
 
     def _start_game(self, number: int, line: int) -> _GameText:
-        self._games.append(_GameText(number, line, self._match))
+        date = stated_date(self._when.pop("date", ""), self._when.pop("time", ""))
+        self._games.append(_GameText(number, line, self._match, date))
         return self._games[-1]
 
     def _read_row(self, game: _GameText | None, line: int, row: str) -> None:

@@ -1,12 +1,17 @@
 """Finished games on disk, one file a game or match, with what the review found in each.
 
+Those played here are in one folder, and those kept from match files in another. They differ only
+in how their moves are stored.
+
 There can be thousands, so they are read one at a time, and their moves only to replay or judge.
 """
 
 import contextlib
 import threading
 import time
+import uuid
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,12 +22,14 @@ from bg.analysis.review.game import GameReview
 from bg.errors import GammonError, InputError, plural
 from bg.play import storage
 from bg.play.coach import COACH
-from bg.play.played_match import PlayedMatch
+from bg.play.played_match import YOU, PlayedMatch
 from bg.play.saves import GameSetup, Mistake, SavedGame
 from bg.play.storage import Count
 from bg.play.study import reports
+from bg.play.study.kept import KeptMatch, KeptSetup, StoredMatch
 from bg.play.study.reports import GameReport
 
+_KEPT = "kept"  # a folder of their own, so that an older Gammon never meets them
 _LAST_DAY = 2**34  # seconds; later times cannot be shown on every platform
 _QUICKLY_JUDGED = 25  # games, which need no word to the user
 _PROGRESS_EVERY = 250  # games
@@ -37,8 +44,17 @@ class _FinishedFile(storage.Document):
     reports: dict[Count, GameReport] = Field(default_factory=dict)  # by game of the match, from 0
 
 
-class _WithMoves(_FinishedFile):
+class PlayedFile(_FinishedFile):
     game: SavedGame  # a match is here up to its latest finished game
+
+
+class KeptFile(_FinishedFile):
+    version: int = Field(default=3, ge=1)
+    game: StoredMatch
+
+
+class _UnreadGame(storage.Record, extra="ignore"):
+    """A kept game that is only to be counted."""
 
 
 class _Heading(storage.Record, extra="ignore"):
@@ -48,10 +64,20 @@ class _Heading(storage.Record, extra="ignore"):
     earlier: list[object] = Field(default_factory=list)  # only to be counted
 
 
+class _KeptHeading(storage.Record, extra="ignore"):
+    setup: KeptSetup
+    games: list[_UnreadGame]
+
+
 class _Summary(_FinishedFile):
-    """The same file as _WithMoves, read several times as fast."""
+    """The same file as a PlayedFile, read several times as fast."""
 
     game: _Heading
+
+
+class _KeptSummary(_FinishedFile):
+    version: int = Field(default=3, ge=1)
+    game: _KeptHeading
 
 
 class Entry(NamedTuple):
@@ -59,11 +85,21 @@ class Entry(NamedTuple):
 
     path: Path
     finished: float
-    setup: GameSetup
+    setup: GameSetup | KeptSetup
     seat: int  # the profile's
     score: tuple[int, int]
     games: int
     reports: dict[int, GameReport]
+
+    @property
+    def order(self) -> tuple[float, str]:
+        """Sorts the oldest first."""
+        return self.finished, self.path.name
+
+    @property
+    def is_kept(self) -> bool:
+        """Whether it came from a match file."""
+        return isinstance(self.setup, KeptSetup)
 
     @property
     def unreviewed(self) -> list[int]:
@@ -83,26 +119,39 @@ def keep(match: PlayedMatch) -> None:
     """Call this when a game has ended. The reviews of a match's earlier games stay."""
     path = _path(match)
     saved = match.saved
-    with storage.locked(_folder()):
-        old = storage.read(path, _WithMoves)
+    with locked():
+        old = storage.read(path, PlayedFile)
         if old and old.game == saved:
             return
         stored = old.reports if old else {}
         earlier = {game: report for game, report in stored.items() if game < len(saved.earlier)}
-        whole = _WithMoves(
+        whole = PlayedFile(
             finished=time.time(), game=saved, score=match.state.score, reports=earlier
         )
         storage.write(path, whole)
 
 
+def locked() -> contextlib.AbstractContextManager[None]:
+    """One lock guards both folders."""
+    return storage.locked(_folder())
+
+
+def new_kept_path() -> Path:
+    """The names sort in the order of keeping, which settles the order of one day's matches."""
+    return kept_folder() / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{uuid.uuid4().hex[:4]}.json"
+
+
 # Reading
 
 
-def entries(profile: str) -> Iterator[Entry]:
+def entries(profile: str, kept: bool | None = None) -> Iterator[Entry]:
     """A profile's finished games as they are stored, in no order."""
-    for path in _paths():
+    for path in paths(kept):
+        summary: _Summary | _KeptSummary | None
         try:
-            summary = storage.read(path, _Summary)
+            summary = (
+                storage.read(path, _KeptSummary) if _is_kept(path) else storage.read(path, _Summary)
+            )
         except storage.StorageError as error:
             storage.notices.warning("Skipping a finished game: %s.", error)
             continue
@@ -110,10 +159,10 @@ def entries(profile: str) -> Iterator[Entry]:
             yield _entry(path, summary, profile)
 
 
-def reviewed_entries(profile: str) -> Iterator[Entry]:
+def reviewed_entries(profile: str, kept: bool | None = None) -> Iterator[Entry]:
     """The same, with every report up to date. Each is stored as soon as it is made."""
     waiting = []
-    for entry in entries(profile):
+    for entry in entries(profile, kept):
         if entry.unreviewed:
             waiting.append(entry.path)
         else:
@@ -129,31 +178,43 @@ def reviewed_entries(profile: str) -> Iterator[Entry]:
 
 
 def latest_first(profile: str) -> list[Path]:
-    dated = sorted(((entry.finished, entry.path) for entry in entries(profile)), reverse=True)
+    dated = sorted(((entry.order, entry.path) for entry in entries(profile)), reverse=True)
     return [path for _, path in dated]
 
 
-def match_at(path: Path) -> PlayedMatch:
-    return _match(path, _read_whole(path).game)
+def has_kept(profile: str) -> bool:
+    return next(entries(profile, kept=True), None) is not None
 
 
-def _entry(path: Path, stored: _Summary | _WithMoves, profile: str) -> Entry:
-    setup = stored.game.setup
+def match_at(path: Path) -> PlayedMatch | KeptMatch:
+    return match_in(path, read_whole(path))
+
+
+def _entry(
+    path: Path, stored: _Summary | _KeptSummary | PlayedFile | KeptFile, profile: str
+) -> Entry:
+    match = stored.game
+    setup = match.setup
     seat = 0 if profile == setup.profile else 1
-    games = len(stored.game.earlier) + 1
+    games = len(match.earlier) + 1 if isinstance(match, _Heading | SavedGame) else len(match.games)
     own = {game: stored.reports[game] for game in range(games) if game in stored.reports}
     return Entry(path, stored.finished, setup, seat, stored.score, games, own)
 
 
-def _match(path: Path, saved: SavedGame) -> PlayedMatch:
+def match_in(path: Path, whole: PlayedFile | KeptFile) -> PlayedMatch | KeptMatch:
+    saved = whole.game
     try:
-        return PlayedMatch(saved)
+        return PlayedMatch(saved) if isinstance(saved, SavedGame) else saved.restored()
     except ValueError as error:
         raise InputError(f"{path} holds no legal game: {error}") from error
 
 
-def _read_whole(path: Path) -> _WithMoves:
-    whole = storage.read(path, _WithMoves)
+def _read(path: Path) -> PlayedFile | KeptFile | None:
+    return storage.read(path, KeptFile) if _is_kept(path) else storage.read(path, PlayedFile)
+
+
+def read_whole(path: Path) -> PlayedFile | KeptFile:
+    whole = _read(path)
     if whole is None:
         raise InputError(f"{path} is damaged or gone")
     return whole
@@ -180,12 +241,12 @@ def note_answer(path: Path, blunder: Mistake, right: bool) -> None:
 
 def _brought_up_to_date(path: Path, profile: str) -> Entry:
     with _judging:
-        whole = _read_whole(path)
+        whole = read_whole(path)
         entry = _entry(path, whole, profile)
         if not entry.unreviewed:
             return entry
         try:
-            match = _match(path, whole.game)
+            match = match_in(path, whole)
         except InputError as error:
             storage.notices.warning("Leaving a finished game out of your PR: %s.", error)
             return entry._replace(reports={})  # it keeps its number among the finished games
@@ -193,7 +254,11 @@ def _brought_up_to_date(path: Path, profile: str) -> Entry:
         return entry._replace(reports=entry.reports | _store(path, made))
 
 
-def _report(match: PlayedMatch, game: int, old: GameReport | None) -> GameReport:
+def _report(match: PlayedMatch | KeptMatch, game: int, old: GameReport | None) -> GameReport:
+    if isinstance(match, KeptMatch):
+        record = match.games[game]
+        decisions = COACH.review(record).decisions
+        return reports.report_on(record, game, [each for each in decisions if each.seat == YOU])
     if old:
         return reports.recounted(match, game, old)
     return reports.report(match, game, COACH.review(match.games[game]))
@@ -213,12 +278,12 @@ def _store(path: Path, made: dict[int, GameReport]) -> dict[int, GameReport]:
 
 
 @contextlib.contextmanager
-def _editing(path: Path) -> Iterator[_WithMoves | None]:
+def _editing(path: Path) -> Iterator[PlayedFile | KeptFile | None]:
     """What is changed here can be worked out again, so a failure is only mentioned."""
     with contextlib.ExitStack() as stack:
         try:
-            stack.enter_context(storage.locked(_folder()))
-            whole = storage.read(path, _WithMoves)
+            stack.enter_context(locked())
+            whole = _read(path)
         except storage.StorageError:  # keeping the game failed too, and said why
             whole = None
         yield whole
@@ -229,11 +294,18 @@ def _editing(path: Path) -> Iterator[_WithMoves | None]:
             storage.notices.warning("This will not be remembered: %s.", error)
 
 
-def _paths() -> list[Path]:
+def paths(kept: bool | None = None) -> list[Path]:
+    """Of every profile: the kept matches, the games played here, or by default both."""
+    if kept is None:
+        return paths(kept=False) + paths(kept=True)
     try:
-        return list(_folder().glob("*.json"))
+        return list((kept_folder() if kept else _folder()).glob("*.json"))
     except OSError:
         return []
+
+
+def _is_kept(path: Path) -> bool:
+    return path.parent.name == _KEPT
 
 
 def _path(match: PlayedMatch) -> Path:
@@ -242,3 +314,7 @@ def _path(match: PlayedMatch) -> Path:
 
 def _folder() -> Path:
     return storage.data_folder() / "history"
+
+
+def kept_folder() -> Path:
+    return storage.data_folder() / _KEPT

@@ -23,21 +23,33 @@ _PIPS_VARIANCE = float((_PIPS - _MEAN_PIPS) ** 2 @ ROLL_WAYS) / 36
 class GameSums(NamedTuple):
     """The sums of one game."""
 
-    finished: float
+    order: tuple[float, str]  # of its match in the history
     number: int  # in its match
     kinds: dict[str, Tally]
     dice: tuple[DiceCounts, DiceCounts]  # the profile's, and then its opponent's
+    kept: bool  # from a match file
 
 
 def pages(profile: str) -> dict[str, Callable[[], str]]:
     """Text in the form of the help's pages. The games are read once, for the first page shown."""
-    games = functools.cache(lambda: _played(profile))
-    return {"progress": lambda: _trend(profile, games()), "dice": lambda: _dice(profile, games())}
+    games = functools.cache(lambda: _game_sums(profile))
+    found = {"progress": lambda: _trend(profile, games()), "dice": lambda: _dice(profile, games())}
+    if history.has_kept(profile):
+        found["played"] = lambda: _whole_text(profile, games(), kept=False)
+        found["kept"] = lambda: _whole_text(profile, games(), kept=True)
+    return found
 
 
-def text(profile: str) -> str:
-    """Both pages at once."""
-    return "\n\n".join(dict.fromkeys(page() for page in pages(profile).values()))
+def text(profile: str, kept: bool | None = None) -> str:
+    """The trend and the dice: of the kept games, of those played here, or by default of both."""
+    return _whole_text(profile, _game_sums(profile, kept), kept)
+
+
+def _whole_text(profile: str, games: Sequence[GameSums], kept: bool | None) -> str:
+    games = [game for game in games if kept in (None, game.kept)]
+    if not games:
+        return _nothing_yet(profile, kept)
+    return f"{_trend(profile, games)}\n\n{_dice(profile, games)}"
 
 
 def rating(tally: Tally) -> str:
@@ -60,7 +72,8 @@ def _trend(profile: str, games: Sequence[GameSums]) -> str:
         titles = list(_QUARTERS)
 
     lines = [
-        f"{profile}: {rating(_tally(games))}, over {plural(len(games), 'game')}",
+        f"{profile}: {rating(_tally(games))}, over {_counted(games)}",
+        *_by_origin(games),
         f"  {'':42}  {heading}",
         f"  {'Position':13}{'Choices':>7}{'PR':>6}  {'Grade':14}" + _cells(titles),
     ]
@@ -82,12 +95,30 @@ def _trend(profile: str, games: Sequence[GameSums]) -> str:
     return "\n".join(lines)
 
 
+def _counted(games: Sequence[GameSums]) -> str:
+    return plural(len(games), "kept game" if all(game.kept for game in games) else "game")
+
+
+def _by_origin(games: Sequence[GameSums]) -> list[str]:
+    """A line for the games played here and one for those kept, if there are both."""
+    origins = {
+        "Played here": [game for game in games if not game.kept],
+        "Kept from files": [game for game in games if game.kept],
+    }
+    if not all(origins.values()):
+        return []
+    return [
+        f"  {origin}: {rating(_tally(own))}, over {plural(len(own), 'game')}"
+        for origin, own in origins.items()
+    ]
+
+
 def _dice(profile: str, games: Sequence[GameSums]) -> str:
     """Each side's doubles and pips, beside the range that fair dice keep to 19 times in 20."""
     if not games:
         return _nothing_yet(profile)
     lines = [
-        f"The dice in {profile}'s {plural(len(games), 'game')}",
+        f"The dice in {profile}'s {_counted(games)}",
         f"  {'':11}{'Rolls':>6}{'Doubles':>9}  {'Fair dice':15}{'Pips a roll':>12}  Fair dice",
     ]
     for side, title in enumerate(("You", "Opponents")):
@@ -112,14 +143,15 @@ def _usual_range(mean: float, variance: float, count: int) -> tuple[float, float
     return max(mean - margin, 0), mean + margin
 
 
-def _played(profile: str) -> list[GameSums]:
+def _game_sums(profile: str, kept: bool | None = None) -> list[GameSums]:
     """The oldest first."""
     games = []
-    for entry in history.reviewed_entries(profile):
+    for entry in history.reviewed_entries(profile, kept):
         for number, report in entry.reports.items():
             dice = report.dice[entry.seat], report.dice[1 - entry.seat]
-            games.append(GameSums(entry.finished, number, report.tallies(entry.seat), dice))
-    return sorted(games, key=lambda game: (game.finished, game.number))
+            kinds = report.tallies(entry.seat)
+            games.append(GameSums(entry.order, number, kinds, dice, entry.is_kept))
+    return sorted(games, key=lambda game: (game.order, game.number))
 
 
 def _tally(games: Sequence[GameSums], kind: str | None = None) -> Tally:
@@ -132,5 +164,7 @@ def _cells(texts: Sequence[str]) -> str:
     return "".join(text.rjust(_CELL) for text in texts)
 
 
-def _nothing_yet(profile: str) -> str:
+def _nothing_yet(profile: str, kept: bool | None = None) -> str:
+    if kept:
+        return f"{profile} has no kept games yet. Keep some with: gammon review FILE --keep NAME"
     return f"{profile} has no finished games here yet. Start one with: gammon play"

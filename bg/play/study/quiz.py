@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from bg.analysis.decisions import Judged
 from bg.analysis.rating import severity
+from bg.analysis.terms import games_terms
 from bg.engine.step import Action
 from bg.errors import InputError
 from bg.play import opponents
@@ -82,8 +83,18 @@ class Quiz:
                 return self.session
         return None
 
-    def title(self) -> str:
+    def place(self) -> str:
         return f"Blunder {self.number} of {len(self)}"
+
+    def terms(self) -> str:
+        """What the question is played for, if it has rules that no game here has."""
+        stake = self.session.setup.stake
+        if stake is None or not (stake.jacoby or stake.beavers or stake.is_limited):
+            return ""
+        return f"This is {games_terms([stake])}"
+
+    def title(self) -> str:
+        return ". ".join(filter(None, (self.place(), self.terms())))
 
     def tally(self) -> str:
         return f"{self.right} right out of {self.answered}."

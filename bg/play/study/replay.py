@@ -19,6 +19,7 @@ from bg.play.coach import COACH
 from bg.play.played_match import YOU, PlayedMatch
 from bg.play.saves import COLOURS
 from bg.play.study import history
+from bg.play.study.kept import KeptMatch
 
 PLAYED = "the play made"  # views of a turn
 BETTER = "the better play"
@@ -58,7 +59,9 @@ class Replay:
         return cls.of_match(history.match_at(paths[int(name) - 1]), profile)
 
     @classmethod
-    def of_match(cls, match: PlayedMatch, profile: str | None = None) -> Self:
+    def of_match(cls, match: PlayedMatch | KeptMatch, profile: str | None = None) -> Self:
+        if isinstance(match, KeptMatch):
+            return cls(match.games, [YOU], match.colours)
         people = match.setup.people
         seats = people[::-1] if profile and profile == match.setup.guest else people
         return cls([game for game in match.games if game.result], seats, match.colours)

@@ -1,17 +1,21 @@
 """What is kept of one game's review: its sums, its dice and its blunders."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
-from bg.analysis.decisions import Judged, PlayToJudge
+from bg.analysis.decisions import CubeChoice, Judged, PlayToJudge
 from bg.analysis.kinds import CUBE
 from bg.analysis.rating import BLUNDER, Tally
 from bg.analysis.review.game import GameReview
 from bg.engine.dice import Dice
+from bg.engine.game import Game
+from bg.engine.step import Action
 from bg.play.coach import COACH
 from bg.play.played_match import PlayedMatch
-from bg.play.saves import Equity, Kind, Mistake, Start
+from bg.play.saves import Equity, Kind, Mistake, Start, whole_stake
 from bg.play.storage import Count, Record
+
+_NOT_OFFERED = (Action.BEAVER, Action.RACCOON, Action.NO_RACCOON)  # as answers in the quiz
 
 
 class ErrorSums(Record):
@@ -56,13 +60,30 @@ class GameReport(Record):
 
 
 def report(match: PlayedMatch, game: int, verdict: GameReview) -> GameReport:
-    choices = [mistake(judged, judged.seat, game) for judged in unaided(match, game, verdict)]
-    choices += _first_tries(match, game)
+    """On a game that was played here."""
+    own = unaided(match, game, verdict)
+    return report_on(match.games[game], game, own, _first_tries(match, game))
+
+
+def report_on(
+    record: Game, game: int, own: Sequence[Judged], first_tries: Sequence[Mistake] = ()
+) -> GameReport:
+    """On any game, from the decisions that count as a person's own."""
     dice = (DiceCounts(), DiceCounts())
-    for seat, play in match.games[game].moves[1:]:
+    for seat, play in record.moves[1:]:
         dice[seat].add(play.dice)
-    blunders = [choice for choice in choices if choice.loss >= BLUNDER]
-    return GameReport(kinds=_sums(choices), dice=dice, blunders=blunders, counts_idle_plays=False)
+    asked = [each for each in own if each.loss >= BLUNDER and _can_be_asked(each)]
+    blunders = [mistake(judged, judged.seat, game) for judged in asked]
+    blunders += [first for first in first_tries if first.loss >= BLUNDER]
+    kinds = _sums([*own, *first_tries])
+    return GameReport(kinds=kinds, dice=dice, blunders=blunders, counts_idle_plays=False)
+
+
+def _can_be_asked(judged: Judged) -> bool:
+    """The quiz has no beaver or raccoon among its answers, and no dead cube can be turned there."""
+    if not isinstance(judged, CubeChoice):
+        return True
+    return judged.stake.may_double and judged.best_action not in _NOT_OFFERED
 
 
 def recounted(match: PlayedMatch, game: int, old: GameReport) -> GameReport:
@@ -82,10 +103,11 @@ def recounted(match: PlayedMatch, game: int, old: GameReport) -> GameReport:
 
 
 def mistake(judged: Judged, seat: int, game: int) -> Mistake:
+    stake = whole_stake(judged.stake) if judged.stake else None
     return Mistake(
         game=game,
         seat=seat,
-        start=Start.at(judged.position, judged.dice, judged.stake),
+        start=Start(position=judged.position.id, dice=judged.dice, stake=stake),
         choice=str(judged.choice),
         kind=judged.kind,
         loss=judged.loss,

@@ -37,7 +37,7 @@ class QuizScreen(MovingScreen):
         self._attempt: Attempt | None = None
         self._marked: MarkedAnswer | None = None
         self._text = panel("verdict")
-        self._text.update(QUESTION)
+        self._text.update(self._wording())
         keys = [
             key_button("undo"),
             button(keyed("Menu"), "close"),
@@ -45,6 +45,10 @@ class QuizScreen(MovingScreen):
             key_button("quit"),
         ]
         self.table = PlayTable(settings, self.typed, [self._text], keys)
+
+    def _wording(self) -> str:
+        terms = self.quiz.terms()
+        return f"{terms}. {QUESTION}" if terms else QUESTION
 
     def can_act(self) -> bool:
         return self._attempt is None
@@ -101,7 +105,7 @@ class QuizScreen(MovingScreen):
         self._marked = None
         self.compared = None
         self.announcement = ""
-        self._text.update(QUESTION)
+        self._text.update(self._wording())
         self.show()
 
     def action_close(self) -> None:
@@ -123,7 +127,7 @@ class QuizScreen(MovingScreen):
         return f"You chose {choice.word if isinstance(choice, Action) else choice}. Enter goes on."
 
     def draw(self) -> None:
-        self._text.border_title = self.quiz.title()
+        self._text.border_title = self.quiz.place()
         attempt = self._attempt
         if attempt is None:
             super().draw()
