@@ -20,6 +20,8 @@ from bg.engine.dice import Keys, Rolls, draws, game_keys, player_keys, roll
 from bg.engine.position import Play, Position
 from bg.engine.rules import margins
 from bg.engine.stake import MONEY, Stake, Stakes, stack_stakes, turned_stakes
+from bg.evaluation.cube.figures import match_chance
+from bg.evaluation.cube.model import shipped_cube
 from bg.evaluation.search import Search
 from bg.parallel.workers import Workers, checked_count
 from bg.players.base import Player
@@ -58,6 +60,10 @@ class Rollout:
     # less the first, `difference`.
     equities: dict[str, RolledEquity] = field(default_factory=dict)
     stake: Stake | None = None  # the cube, score and rules that it was played with
+
+    def mwc_of(self, equity: float) -> float | None:
+        """The match winning chance that one of its equities stands for. None for money."""
+        return match_chance(shipped_cube(), equity, self.stake)
 
 
 @dataclass(frozen=True)

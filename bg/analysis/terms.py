@@ -31,7 +31,11 @@ def position_terms(stake: Stake | None) -> str:
     terms = games_terms([stake])
     if stake is None or stake.length == MONEY:
         return terms
-    crawford = ", in the Crawford game" if stake.crawford else ""
+    crawford = ""
+    if stake.crawford:
+        crawford = ", in the Crawford game"
+    elif stake.length > 1 and max(stake.score) == stake.length - 1:
+        crawford = ", post-Crawford"
     return f"{terms}, at {stake.score[0]}-{stake.score[1]}{crawford}"
 
 

@@ -160,14 +160,20 @@ def points_text(mean: float, interval: Interval | None) -> str:
     return f"{mean:{style}} [{low:{style}}, {high:{style}}]"
 
 
-def table_text(rows: Sequence[Sequence[str]]) -> str:
-    """Columns of plain text: the first set to the left, and the others to the right."""
+def table_text(rows: Sequence[Sequence[str]], width: int | None = None) -> str:
+    """Columns of plain text: the first set to the left, and the others to the right.
+
+    They move closer together if that brings them within `width`.
+    """
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    gap = 3
+    while width and gap > 1 and sum(widths) + gap * (len(widths) - 1) > width:
+        gap -= 1
     lines = []
     for name, *figures in rows:
         padding = " " * (widths[0] - cell_len(name))  # a name's letters may be two columns wide
         cells = [name + padding, *map(str.rjust, figures, widths[1:])]
-        lines.append("   ".join(cells).rstrip())
+        lines.append((" " * gap).join(cells).rstrip())
     return "\n".join(lines)
 
 

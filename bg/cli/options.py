@@ -2,12 +2,15 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
 from bg.errors import InputError
+
+if TYPE_CHECKING:
+    from bg.engine.ids.typed_stake import TypedStake
 
 _RAY_ADDRESS = re.compile(r"local|auto|\w+://.*|[^-].*:\d+")
 
@@ -64,9 +67,30 @@ ToOption = Annotated[
     int | None,
     typer.Option("--to", metavar="POINTS", help="A match to this many points, with the cube."),
 ]
+AwayOption = Annotated[
+    str | None,
+    typer.Option(
+        "--away", metavar="A,B", help="The points that each side needs, the side on roll first."
+    ),
+]
+CrawfordOption = Annotated[
+    bool,
+    typer.Option("--crawford", help="The Crawford game. Without this, 1 away is post-Crawford."),
+]
+CubeAtOption = Annotated[
+    int | None, typer.Option("--cube-at", metavar="N", help="The cube's value.")
+]
+CubeOwnerOption = Annotated[
+    str | None,
+    typer.Option(
+        "--cube-owner",
+        metavar="me|opponent|centre",
+        help="Of a cube above 1. Default: the ID's owner, or else me, the side on roll.",
+    ),
+]
 BookOption = Annotated[
     Path | None,
-    typer.Option("--from", metavar="FILE", help="Start games from its positions, one ID a line."),
+    typer.Option("--from", metavar="FILE", help="Start games from its positions, one a line."),
 ]
 RayOption = Annotated[
     str | None,
@@ -90,6 +114,17 @@ def check_cube_options(cube: bool, to: int | None, rules: str = "standard") -> N
         checked_length(to)
     if cube or to is not None:
         check_cube_rules(rules_named(rules))
+
+
+def read_stake_options(
+    away: str | None, crawford: bool, cube_at: int | None, cube_owner: str | None, rules: str
+) -> "TypedStake | None":
+    """The score and cube that were typed beside a position, if any."""
+    from bg.engine.ids.typed_stake import TypedStake
+
+    typed = TypedStake.read(away, crawford, cube_at, cube_owner)
+    check_cube_options(typed is not None, None, rules)
+    return typed
 
 
 class Commands(TyperGroup):

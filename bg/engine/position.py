@@ -24,6 +24,7 @@ from bg.engine.checks import board_fault
 from bg.engine.dice import Dice, checked_dice
 from bg.engine.ids.any_id import read_any_id, read_any_stake
 from bg.engine.ids.gnubg import position_id, read_position_id
+from bg.engine.ids.typed import is_typed, read_typed
 from bg.engine.ids.xgid import read_xgid, xgid
 from bg.engine.moves import expand
 from bg.engine.notation import follow_hops, format_steps, read_hops
@@ -60,12 +61,14 @@ class Position:
 
     @classmethod
     def from_id(cls, text: str) -> Self:
-        """From a GNU Backgammon Position ID, with or without a Match ID.
+        """From a GNU Backgammon Position ID, with or without a Match ID, or a typed position.
 
         >>> Position.from_id("4HPwATDgc/ABMA") == Position.start()
         True
+        >>> Position.from_id("6(2) 1 / bar 5(3)").pips
+        (13, 40)
         """
-        return cls.from_board(read_position_id(text)[0])
+        return cls.from_board(read_typed(text) if is_typed(text) else read_position_id(text)[0])
 
     @classmethod
     def from_xgid(cls, text: str) -> Self:
@@ -234,13 +237,11 @@ class Play:
 
 
 def read_position(text: str) -> tuple[Position, Dice | None]:
-    """The position and any dice in `start`, a Position ID, `POSITION:MATCH`, an XGID or an OGID."""
-    if str(text).strip().lower() == "start":
-        return Position.start(), None
+    """The position and any dice in `start`, an ID of any kind, or a typed position."""
     board, dice = read_any_id(text)
     return Position.from_board(board), dice
 
 
 def read_stake(text: str) -> Stake | None:
     """The cube and score in any text that `read_position` reads, if it has them."""
-    return None if str(text).strip().lower() == "start" else read_any_stake(text)
+    return read_any_stake(text)

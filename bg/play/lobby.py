@@ -4,8 +4,10 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from bg.analysis.terms import stake_to_judge
 from bg.engine.batch import check_cube_rules
 from bg.engine.dice import MAX_SEED, checked_seed
+from bg.engine.ids.typed_stake import TypedStake
 from bg.engine.position import read_position, read_stake
 from bg.engine.rules import STANDARD, rules_named
 from bg.engine.stake import MAX_CUBE, Stake, checked_length
@@ -31,6 +33,7 @@ def checked_setup(
     cube: bool = False,
     to: int | None = None,
     start: str | None = None,
+    typed_stake: TypedStake | None = None,
 ) -> GameSetup:
     """What was not chosen takes its default, and stays out of the setup's `model_fields_set`."""
     chosen: dict[str, object] = {"profile": profiles.checked_name(profile)}
@@ -52,12 +55,14 @@ def checked_setup(
         chosen["rules"] = rules_named(rules).name
     if seed is not None:
         chosen["seed"] = checked_seed(seed)
-    if cube or to is not None:
+    if typed_stake and start is None:
+        raise InputError("a score or a cube's value goes with a position: add --from POSITION")
+    if cube or to is not None or typed_stake:
         check_cube_rules(rules_named(rules or STANDARD.name))
         chosen["cube"] = True
         chosen["to"] = None if to is None else checked_length(to)
     if start is not None:
-        begin = _start(start, "cube" in chosen, to)
+        begin = _start(start, "cube" in chosen, to, typed_stake)
         chosen["start"] = begin
         if begin.stake:
             chosen["to"] = begin.stake.length or None
@@ -91,7 +96,7 @@ def _read_length(text: str) -> int:
     return checked_length(int(text) if re.fullmatch(r"[0-9]{1,9}", text) else text)  # type: ignore[arg-type]
 
 
-def _start(text: str, cube: bool, to: int | None) -> Start:
+def _start(text: str, cube: bool, to: int | None, typed_stake: TypedStake | None) -> Start:
     """An ID's cube and score count only if the user asks for a cube."""
     position, dice = read_position(text)
     if position.is_over:
@@ -99,7 +104,7 @@ def _start(text: str, cube: bool, to: int | None) -> Start:
     if not cube:
         return Start.at(position, dice, None)
 
-    stake = read_stake(text) or Stake()
+    stake = stake_to_judge(read_stake(text), cube=None) or Stake()
     if stake.jacoby or stake.beavers or stake.is_limited:
         storage.notices.warning(
             "This game leaves out the ID's rules: it has a cube up to %s, and no Jacoby rule or"
@@ -110,6 +115,10 @@ def _start(text: str, cube: bool, to: int | None) -> Start:
         if stake.length:
             raise InputError(f"that ID is from a match to {stake.length}, not to {to}")
         stake = replace(stake, length=to, score=(0, 0), jacoby=False, beavers=False)
+    if typed_stake:
+        stake = typed_stake.over(replace(stake, limit=MAX_CUBE))
+        if to is not None and stake.length != to:
+            raise InputError(f"nobody can be {stake.length} away in a match to {to}")
     return Start.at(position, dice, stake)
 
 

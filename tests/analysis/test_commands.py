@@ -53,7 +53,7 @@ def test_hint_shows_the_board_and_the_plays_within_80_columns(gammon):
 def test_hint_json_keys(gammon):
     hint = json.loads(gammon("hint", BEAROFF, "41", "--rollout", 20, "--seed", 7, "--json")[1])
     assert " ".join(hint) == (
-        "position dice rules network terms legal_plays plays rollout interrupted"
+        "position dice rules network terms legal_plays plays rollout gnubg_id xgid interrupted"
     )
     assert " ".join(hint["plays"][0]) == (
         "play after win win_gammon win_backgammon lose lose_gammon lose_backgammon"

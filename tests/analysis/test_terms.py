@@ -51,8 +51,9 @@ def test_a_hint_uses_what_an_id_states_and_prints_an_id_that_states_it_again(sta
     text = str(hint)
     assert hint.stake == stake
     assert f"{terms}.\n" in text
-    (printed,) = re.findall(r"(?m)^(?:XGID=|Position ID).*", text)
-    assert str(bg.hint(printed, network="net@1")) == text
+    gnubg_line, xgid_line = re.findall(r"(?m)^(?:XGID=|Position ID).*", text)
+    assert str(bg.hint(xgid_line, network="net@1")) == text
+    assert (str(bg.hint(gnubg_line, network="net@1")) == text) != ("Only the XGID" in text)
     assert bg.hint(text, network="net@1") == hint
     assert bg.hint(whole_id(TWO_ROLLS.board, None, stake), network="net@1") == hint
 

@@ -10,6 +10,8 @@ from bg.analysis.hints.judging import hint_before_roll, hint_for_roll, roll_out
 from bg.analysis.rollout import Rollout
 from bg.analysis.terms import stake_to_judge
 from bg.engine.dice import Dice, checked_seed, parse_dice
+from bg.engine.ids.typed import is_typed, is_well_typed
+from bg.engine.ids.typed_stake import TypedStake
 from bg.engine.position import Play, Position, read_position, read_stake
 from bg.engine.rules import STANDARD, Rules, rules_named
 from bg.engine.stake import Stake
@@ -39,14 +41,14 @@ def hint(
     network: Judge = "net@2",
     top: int | None = None,
     plays: Plays = (),
-    cube: bool | Stake | None = None,
+    cube: bool | Stake | TypedStake | None = None,
     rules: Rules | str = STANDARD,
 ) -> Hint:
     """Rank the plays of a roll, or without dice give the chances and the cube decision.
 
     Args:
-        position: A Position, `start`, a Position ID, `POSITION:MATCH`, an XGID, or the file of a
-            saved position.
+        position: A Position, `start`, a Position ID, `POSITION:MATCH`, an XGID, a typed position
+            such as `"6(2) 5 / bar 24(2)"`, or the file of a saved position.
         dice: Such as `(3, 1)` or `"31"`. By default those in the ID, if it has any.
         network: The judge: a name, or anything that `bg.load_network` takes or returns.
         top: How many of the best plays to list. By default all, or with `plays` only the best.
@@ -56,7 +58,8 @@ def hint(
         rules: The rule set.
 
     Returns:
-        A Hint with `plays`, best first, `chances`, `equity`, `remarks` and `cube`.
+        A Hint with `plays`, best first, `chances`, `equity`, `remarks`, `cube`,
+        `take_point`, `mwc` and `ids`.
 
     Example:
         >>> bg.hint("start", (3, 1), network="net").plays[0].play
@@ -65,7 +68,8 @@ def hint(
     rules = rules_named(rules)
     if cube is None and not rules.allows_cube:
         cube = False
-    saved = _read(position, with_stake=cube is None or cube is True)
+    with_stake = cube is not False and not isinstance(cube, Stake)
+    saved = _read(position, with_stake, with_dice=dice is None)
     position = unfinished(saved.position)
     stake = _stake(saved.stake, cube, rules)
 
@@ -88,12 +92,14 @@ def hint(
     return hint_for_roll(load_network(network), position, dice, rules, stake, top=top, named=named)
 
 
-def _read(asked: AnyPosition, with_stake: bool) -> SavedPosition:
+def _read(asked: AnyPosition, with_stake: bool, with_dice: bool) -> SavedPosition:
     """An ID's cube and score are read only if they are wanted, since they may be impossible."""
-    if isinstance(asked, os.PathLike) or (isinstance(asked, str) and _names_a_file(asked)):
+    if isinstance(asked, os.PathLike) or (isinstance(asked, str) and names_a_file(asked)):
         return read_saved_position(user_path(asked))
     if not isinstance(asked, str):
         return SavedPosition(asked, None, None)
+    if is_typed(asked) and not with_dice:  # so a last number can only be a checker
+        return SavedPosition(Position.from_id(asked), None, None)
     position, dice = read_position(asked)
     try:
         return SavedPosition(position, dice, read_stake(asked) if with_stake else None)
@@ -101,15 +107,19 @@ def _read(asked: AnyPosition, with_stake: bool) -> SavedPosition:
         raise PositionError(f"{error}; --no-cube leaves them out") from None
 
 
-def _names_a_file(text: str) -> bool:
+def names_a_file(text: str) -> bool:
     """A suffix is enough, so that a file that is missing is reported as one."""
-    if text.strip().lower() == "start":
+    if text.strip().lower() == "start" or (is_typed(text) and is_well_typed(text)):
         return False
     return bool(_FILE_NAME.fullmatch(text)) or os.path.isfile(user_path(text))  # noqa: PTH113
 
 
-def _stake(stated: Stake | None, cube: bool | Stake | None, rules: Rules) -> Stake | None:
-    if cube is None or isinstance(cube, bool):
+def _stake(
+    stated: Stake | None, cube: bool | Stake | TypedStake | None, rules: Rules
+) -> Stake | None:
+    if isinstance(cube, TypedStake):
+        cube = cube.over(stake_to_judge(stated, cube=None) or Stake())
+    elif cube is None or isinstance(cube, bool):
         cube = stake_to_judge(stated, cube)
     return None if cube is None else checked_stake(cube, rules)
 

@@ -26,29 +26,47 @@ def hint_json(hint: Hint) -> dict[str, Any]:
         "network": hint.network,
         "terms": position_terms(hint.stake),
         "legal_plays": hint.legal_plays,
-        "plays": [_ranked_json(each, hint.remarks.get(each.play)) for each in hint.plays],
+        "plays": [_ranked_json(each, hint) for each in hint.plays],
         "rollout": _rollout_json(hint.rollout) if hint.rollout else None,
+        **hint.ids._asdict(),
     }
     if hint.dice is None:
         report |= _chances_json(hint.chances)
         report["equity"] = hint.equity
+        report |= _mwc_json(hint, mwc=hint.equity)
     if hint.stake:
         verdict = hint.verdict
+        point = hint.take_point
         report["stake"] = stake_json(hint.stake, hint.position, hint.dice)
         report["cube"] = cube_json(hint.cube) if hint.cube else None
         report["verdict"] = verdict._asdict() if verdict else None
+        report["take_point"] = {**point._asdict(), "margin": point.margin} if point else None
+    if hint.cube:
+        report |= _mwc_json(
+            hint,
+            no_double_mwc=hint.cube.no_double,
+            double_take_mwc=hint.cube.double_take,
+            double_pass_mwc=hint.cube.double_pass,
+        )
     return report
 
 
-def _ranked_json(ranked: RankedPlay, remark: str | None) -> dict[str, Any]:
+def _mwc_json(judged: Hint | Rollout, **equities: float) -> dict[str, float]:
+    """Each equity as a match winning chance, under the same key. For money there are none."""
+    chances = {key: judged.mwc_of(equity) for key, equity in equities.items()}
+    return {key: chance for key, chance in chances.items() if chance is not None}
+
+
+def _ranked_json(ranked: RankedPlay, hint: Hint) -> dict[str, Any]:
     report: dict[str, Any] = {
         **_play_json(ranked.play),
         **_chances_json(ranked.chances),
         "equity": ranked.equity,
+        **_mwc_json(hint, mwc=ranked.equity),
         "loss": ranked.loss,
         "plies": ranked.plies,
     }
-    if remark:
+    if remark := hint.remarks.get(ranked.play):
         report["remark"] = remark
     return report
 
@@ -62,11 +80,17 @@ def _rollout_json(rollout: Rollout) -> dict[str, Any]:
         "network": rollout.network,
         "games": rollout.games,
         "seed": rollout.seed,
-        "plays": [{**rolled._asdict(), **_play_json(rolled.play)} for rolled in rollout.plays],
+        "plays": [
+            rolled._asdict() | _play_json(rolled.play) | _mwc_json(rollout, mwc=rolled.equity)
+            for rolled in rollout.plays
+        ],
     }
     for name, (equity, interval) in rollout.equities.items():
         key = "equity" if name == "position" else name
         report |= {key: equity, f"{key}_ci95": interval}
+        if name != "difference":
+            mwc_key = "mwc" if name == "position" else f"{name}_mwc"
+            report |= _mwc_json(rollout, **{mwc_key: equity})
     return report
 
 

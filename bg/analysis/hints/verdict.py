@@ -22,12 +22,16 @@ class CubeVerdict(NamedTuple):
         return text
 
 
-def rolled_verdict(rollout: Rollout, searched: CubeDecision, stake: Stake) -> CubeVerdict:
+def rolled_decision(rollout: Rollout, searched: CubeDecision) -> CubeDecision:
     """By the rollout's equities. The search's decision says whether a beaver is allowed."""
     held = rollout.equities["no_double"].equity
     taken = rollout.equities["double_take"].equity
     answered = searched._replace(no_double=held, double_take=taken, takes=taken <= 1)
-    decision = answered._replace(doubles=answered.doubled >= held)
+    return answered._replace(doubles=answered.doubled >= held)
+
+
+def rolled_verdict(rollout: Rollout, searched: CubeDecision, stake: Stake) -> CubeVerdict:
+    decision = rolled_decision(rollout, searched)
     return CubeVerdict(right_action(decision, stake), "the rollout", _unsettled(rollout, decision))
 
 

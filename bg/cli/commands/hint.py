@@ -10,6 +10,10 @@ import typer
 from typer.core import TyperCommand
 
 from bg.cli.options import (
+    AwayOption,
+    CrawfordOption,
+    CubeAtOption,
+    CubeOwnerOption,
     FeaturesOption,
     JsonOption,
     ModuleOption,
@@ -17,8 +21,10 @@ from bg.cli.options import (
     SeedOption,
     WorkersOption,
     check_cube_options,
+    read_stake_options,
 )
 from bg.cli.progress import ProgressBar
+from bg.errors import InputError
 
 NETWORK = "net@2"
 ROLLOUT_NETWORK = "net"
@@ -39,7 +45,8 @@ def hint(
         str,
         typer.Argument(
             metavar="POSITION",
-            help="A Position ID, POSITION:MATCH, an XGID, start, or a saved .sgf or .xgp file.",
+            help="A Position ID, POSITION:MATCH, an XGID, start, a saved .sgf or .xgp file, or each"
+            ' side by its own points, the side on roll first: "6(2) 5 / bar 24(2) 13".',
         ),
     ],
     dice: Annotated[
@@ -83,6 +90,10 @@ def hint(
             show_default=False,
         ),
     ] = None,
+    away: AwayOption = None,
+    crawford: CrawfordOption = False,
+    cube_at: CubeAtOption = None,
+    cube_owner: CubeOwnerOption = None,
     module: ModuleOption = None,
     features: FeaturesOption = None,
     seed: SeedOption = None,
@@ -95,12 +106,14 @@ def hint(
     from bg.analysis.hints.as_json import hint_json
     from bg.analysis.hints.judging import roll_out
     from bg.engine.dice import checked_seed
-    from bg.engine.ids.any_id import split_dice
     from bg.parallel.workers import Workers
     from bg.players.names import load_network
 
     check_cube_options(bool(cube), None, rules)
-    text, roll = split_dice([position, *(dice or [])])
+    typed_stake = read_stake_options(away, crawford, cube_at, cube_owner, rules)
+    if typed_stake and cube is False:
+        raise InputError("--no-cube is money play with no cube, so it takes no score or cube")
+    text, roll = _position_and_dice(position, dice or [])
     seed = checked_seed(seed)
     if top is None and not play:
         top = TOP
@@ -110,10 +123,29 @@ def hint(
     with Workers(workers) as pool, progress, contextlib.redirect_stdout(sys.stderr):
         judge = load_network(NETWORK if network is None else network, module, features)
         result = api.hint(
-            text, roll or None, network=judge, top=top, plays=play or (), cube=cube, rules=rules
+            text,
+            roll or None,
+            network=judge,
+            top=top,
+            plays=play or (),
+            cube=typed_stake or cube,
+            rules=rules,
         )
         progress.update(result)
         if rollout:
             player = load_network(ROLLOUT_NETWORK) if network is None else judge
             for so_far in roll_out(result, player, rollout, seed, pool):
                 progress.update(dataclasses.replace(result, rollout=so_far))
+
+
+def _position_and_dice(first: str, rest: list[str]) -> tuple[str, str]:
+    """A position is one argument, unless it was left without its quotes."""
+    from bg.analysis.hints.api import names_a_file
+    from bg.engine.ids.any_id import dice_text, split_dice
+    from bg.engine.ids.typed import is_typed
+
+    has_both_sides = is_typed(first) and first.partition("/")[2].strip()
+    has_more_stacks = re.search(r"\w ?\(", " ".join(rest))
+    if not rest or names_a_file(first) or (has_both_sides and not has_more_stacks):
+        return first, dice_text(rest)
+    return split_dice([first, *rest])

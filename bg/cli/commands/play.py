@@ -8,12 +8,17 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 import typer
 
 from bg.cli.options import (
+    AwayOption,
+    CrawfordOption,
+    CubeAtOption,
     CubeOption,
+    CubeOwnerOption,
     FeaturesOption,
     ModuleOption,
     SeedOption,
     ToOption,
     check_cube_options,
+    read_stake_options,
 )
 
 if TYPE_CHECKING:
@@ -61,15 +66,21 @@ def play(
         typer.Option(
             "--from",
             "--position",
-            metavar="ID",
-            help="Start on roll in this position, unranked. --cube also takes its cube and score.",
+            metavar="POSITION",
+            help="Start on roll in this ID or typed position, unranked. --cube also takes an ID's"
+            " cube and score, and the next four options set them.",
         ),
     ] = None,
+    away: AwayOption = None,
+    crawford: CrawfordOption = False,
+    cube_at: CubeAtOption = None,
+    cube_owner: CubeOwnerOption = None,
     module: ModuleOption = None,
     features: FeaturesOption = None,
 ) -> None:
     """Play a game or a match in the terminal, or go on with a saved one."""
     check_cube_options(cube, to, rules or "standard")
+    typed_stake = read_stake_options(away, crawford, cube_at, cube_owner, rules or "standard")
 
     from bg.play import lobby
     from bg.play.opponents import NetworkCode
@@ -91,6 +102,7 @@ def play(
             cube=cube,
             to=to,
             start=start,
+            typed_stake=typed_stake,
         )
         session = None
         if plain or new or setup.model_fields_set != {"profile"}:
