@@ -68,6 +68,11 @@ def read_names(path: Path) -> list[tuple[str, str]]:
     return [transcript.names for transcript in _read(path)]
 
 
+def count_turns(path: Path) -> int:
+    """The rolls, cube actions and set-ups in a file. It is as quick as `read_names`."""
+    return sum(len(transcript.entries) for transcript in _read(path))
+
+
 def read_saved_position(path: Path) -> SavedPosition:
     """The position in an `.sgf` or `.xgp` file. A file of whole games raises InputError.
 

@@ -315,14 +315,15 @@ def finished_game(entry: history.Entry) -> str:
     if mine == theirs or (setup.to and max(entry.score) < setup.to):
         outcome = "left at"
 
-    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry.finished))
+    finished = time.localtime(entry.finished)
     opponent = setup.names[1 - entry.seat]
     if isinstance(setup, KeptSetup):
-        when = when.replace("00:00", " " * 5)  # many files give only the day
+        when = time.strftime("%Y-%m-%d kept ", finished)
+        kind = f"match to {setup.to}" if setup.to else plural(entry.games, "game")
         if len(opponent) > MAX_NAME_LENGTH:
             opponent = f"{opponent[: MAX_NAME_LENGTH - 3]}..."
-        kind = f"kept match to {setup.to}" if setup.to else f"kept, {plural(entry.games, 'game')}"
     else:
+        when = time.strftime("%Y-%m-%d %H:%M", finished)
         kind = kind_of_game(setup)
     line = f"{when}  {outcome} {mine}-{theirs} against {opponent}, {kind}"
     tally = entry.tally

@@ -9,6 +9,7 @@ import threading
 
 import pytest
 
+from bg.engine.stake import Stake
 from bg.errors import GammonError, InputError
 from bg.play import lobby, opponents, profiles, saves, storage, wording
 from bg.play.opponents import NetworkCode
@@ -315,6 +316,39 @@ def test_format_3_still_reads(gammon_home):
     stored = path.read_bytes()
     assert "Ann: PR 590.9, over 1 game" in progress.text("Ann") and len(Quiz("Ann")) == 2
     assert path.read_bytes() == stored
+
+
+def test_a_kept_match_still_reads(gammon_home):
+    shutil.copytree(FIXTURES / "kept", gammon_home)
+    (path,) = history.latest_first("Ann")
+    stored = path.read_bytes()
+    stake = Stake(jacoby=True, beavers=True)
+    (line,) = wording.finished_games("Ann").values()
+    assert "kept   lost 0-4 against Bob, 1 game" in line
+    game = Replay.named("1", "Ann").game
+    assert (game.names, game.stake, game.points) == (("Ann", "Bob"), stake, 4)
+    assert [made.action.word for made in game.cube_actions] == ["double", "beaver"]
+    assert Quiz("Ann").session.setup.stake == stake
+    assert "over 1 kept game" in progress.text("Ann") and path.read_bytes() == stored
+
+
+def test_any_change_to_a_kept_match_is_read_or_refused(gammon_home):
+    chance = random.Random(0)
+    values = [None, 0, 1, 7, 2**70, 1e308, True, "", "pass", "/" * 14, "A" * 14, [], [0, 9], {}]
+    (fixture,) = FIXTURES.glob("kept/kept/*.json")
+    path = gammon_home / "kept" / fixture.name
+    path.parent.mkdir(parents=True)
+    for _ in range(60):
+        node, key = chance.choice(list(places(stored := json.loads(fixture.read_bytes()))))
+        node[key] = chance.choice(values)
+        path.write_text(json.dumps(stored), encoding="utf-8")
+        assert progress.text("Ann") and len(wording.finished_games("Ann")) <= 1
+        with contextlib.suppress(GammonError):
+            replay = Replay.named("1", "Ann")
+            while replay.board_state() and replay.go(1):
+                replay.ending()
+        with contextlib.suppress(GammonError):
+            Quiz("Ann").session.board_state()
 
 
 def places(node):

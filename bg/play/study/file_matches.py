@@ -35,7 +35,7 @@ def name_meant(typed: str, games: Sequence[tuple[str, str]], place: str) -> str:
     spelling = unicodedata.normalize("NFC", plain_name(typed))
     meant = [name for name in alike if unicodedata.normalize("NFC", name) == spelling] or alike
     if len(meant) > 1:
-        raise InputError(f"{quoted(typed)} could be {_names_text(meant)} in {place}: type one")
+        raise InputError(f"{quoted(typed)} fits {_names_text(meant)} in {place}: type one")
     if (meant[0], meant[0]) in games:
         both = f"both players in {place} are called {quoted(meant[0])}"
         raise InputError(f"{both}, so there is no telling which is you")

@@ -95,7 +95,7 @@ class Keeper:
             self._left_out.append(str(error))
             return
 
-        matches = [each for each in matches_of(name, review) if any(g.has_turns for g in each)]
+        matches = [each for each in matches_of(name, review) if _has_turns(each)]
         if not matches:
             self._left_out.append(_no_plays(name, path))
         if others := sum(name not in each.game.names for each in review.games):
@@ -115,15 +115,17 @@ class Keeper:
 
     def _to_keep(self, match: Sequence[SeatedGame], path: Path) -> MatchToKeep:
         first = match[0]
+        date = match_date(match)
         setup = KeptSetup(
             profile=self._profile,
             names=first.names,
             colour=COLOURS[first.seat],
             to=first.stake.length or None,
+            dated=date is not None,
             source=escaped(path.name),
         )
         games = [self._reported(game) for game in match if game.has_turns]
-        return MatchToKeep(setup, games, final_score(match), match_date(match) or time.time())
+        return MatchToKeep(setup, games, final_score(match), date or time.time())
 
     def _reported(self, seated: SeatedGame) -> ReportedGame:
         """By the coach and at the file's terms, as for every game of a profile."""
@@ -158,6 +160,10 @@ class Keeper:
         commands = f"gammon quiz{profile} and gammon stats{profile}"
         lines.append(f"These games count for the profile {self._profile}, in {commands}.")
         return "\n".join(lines)
+
+
+def _has_turns(match: Sequence[SeatedGame]) -> bool:
+    return any(game.has_turns for game in match)
 
 
 def _no_plays(name: str, path: Path) -> str:

@@ -25,6 +25,7 @@ class KeptSetup(Record):
     names: tuple[OpponentName, OpponentName]  # as the file has them
     colour: Colour  # the profile's, as a replay of the file draws it
     to: Count | None  # the length of a match
+    dated: bool  # whether the file gave the match's date
     source: str  # the file's name, only to find it again by
 
     guest: ClassVar[None] = None
@@ -108,6 +109,8 @@ class StoredGame(Record):
         )
 
     def restored(self, names: tuple[str, str]) -> Game:
+        if not self.plays and not self.cube_actions:
+            raise IllegalPlayError("a game has no turns")
         if any(made.moves > len(self.plays) for made in self.cube_actions):
             raise IllegalPlayError("a cube action follows a play that is not there")
         return Game(

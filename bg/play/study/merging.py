@@ -26,6 +26,8 @@ from bg.play.study.overlap import (
 )
 from bg.play.study.reports import GameReport
 
+_DAY = 24 * 3600
+
 
 class ReportedGame(NamedTuple):
     game: Game
@@ -39,8 +41,9 @@ class MatchToKeep:
     score: tuple[int, int]
     finished: float
 
-    def traces(self, seat: int = YOU) -> list[Trace]:
-        return [Trace.of(seated_first(game, seat)) for game, _ in self.games]
+    @property
+    def date(self) -> float | None:
+        return self.finished if self.setup.dated else None
 
 
 class Change(Enum):
@@ -82,20 +85,19 @@ class Shelf:
 
             if not isinstance(stored, KeptFile):
                 seat = YOU if stored.game.setup.profile == self._profile else OPPONENT
-                played = [Trace.of(seated_first(game, seat)) for game in games]
-                pairs = _pairs(played, stored.game.setup.names[1 - seat], match)
+                pairs = _pairs(games, seat, match)
                 if pairs and all(pair.old is not None for pair in pairs):
                     return Addition(Change.PLAYED_HERE, path)
                 continue
 
             reported = [ReportedGame(game, stored.reports.get(at)) for at, game in enumerate(games)]
             old = MatchToKeep(stored.game.setup, reported, stored.score, stored.finished)
-            if pairs := _pairs(old.traces(), old.setup.names[OPPONENT], match):
+            if pairs := _pairs(games, YOU, match, old.date):
                 match = _merged(old, match, pairs)
                 if match is old and not merged:
                     return Addition(Change.NONE, path)
                 merged.append(path)
-            elif _pairs(old.traces(OPPONENT), old.setup.names[YOU], match):
+            elif _pairs(games, OPPONENT, match, old.date):
                 other_side = path
 
         path, *absorbed = merged or [history.new_kept_path()]
@@ -130,14 +132,20 @@ class Shelf:
         return DiceSketch.of((turn.dice for turn in turns if turn.dice) for turns in games)
 
 
-def _pairs(old: list[Trace], opponent: str, match: MatchToKeep) -> list[GamePair] | None:
-    """How a match lines up with a stored one, if they are the same."""
-    new = match.traces()
+def _pairs(
+    stored: list[Game], seat: int, match: MatchToKeep, date: float | None = None
+) -> list[GamePair] | None:
+    """How a match lines up with a stored one as `seat` played it, if they are the same."""
+    old = [Trace.of(seated_first(game, seat)) for game in stored]
+    new = [Trace.of(game) for game, _ in match.games]
     pairs = paired_games(old, new)
     if not pairs or shared_turns(old, new, pairs) >= TELLING_TURNS:
         return pairs
+
     # Many matches begin with the same few turns, so it takes more than those.
-    same_opponent = folded(opponent) == folded(match.setup.names[OPPONENT])
+    if date and match.date and abs(date - match.date) >= _DAY:
+        return None
+    same_opponent = folded(stored[0].names[1 - seat]) == folded(match.setup.names[OPPONENT])
     return pairs if old == new or (same_opponent and pairs[0] == (0, 0)) else None
 
 
@@ -159,6 +167,8 @@ def _merged(old: MatchToKeep, new: MatchToKeep, pairs: list[GamePair]) -> MatchT
     if not old.setup.to:  # each record of a session may have games of its own
         won = ((game.points, 0) if game.winner == YOU else (0, game.points) for game, _ in games)
         score = max(score, total(won), key=sum)
+    if new.date and not old.date:
+        old = replace(old, setup=old.setup.model_copy(update={"dated": True}), finished=new.date)
     return replace(old, games=games, score=score)
 
 

@@ -4,6 +4,7 @@ Files of one match differ in names, seats, the order of the dice and how a game'
 One may also be cut short, or lack a turn that could not be read. Here the profile has seat 0.
 """
 
+import itertools
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
@@ -20,37 +21,41 @@ class Trace(NamedTuple):
     """What every format says alike about a game."""
 
     away: tuple[int, int] | None
-    turns: list[object]
+    turns: dict[int, None]  # hashes, as a set that keeps their order
     winner: int | None
 
     @classmethod
     def of(cls, game: Game) -> Self:
-        turns = [_turn(event) for _, event in events(game)]
+        turns = dict.fromkeys(_hashed(event) for _, event in events(game) if not _is_dance(event))
         return cls(game.stake.away if game.stake else None, turns, game.winner)
 
     def is_part_of(self, other: "Trace") -> bool:
         """Whether the other is the same game, perhaps with more of its turns."""
-        if self.away != other.away or not set(self.turns) <= set(other.turns):
+        if self.away != other.away or not self.turns.keys() <= other.turns.keys():
             return False
         if self.winner is None:
             return True
-        ends_there = self.turns[-1] in other.turns[-1 - _LAST_TURNS :]
-        return ends_there and other.winner in (None, self.winner)
+        later = itertools.takewhile(lambda turn: turn not in self.turns, reversed(other.turns))
+        return len(list(later)) <= _LAST_TURNS and other.winner in (None, self.winner)
 
     def adds_to(self, other: "Trace") -> bool:
         """Whether this is the fuller record of one game, by more than how its end is written."""
-        if other.winner is not None:
-            return self.winner is not None and not set(self.turns[:-_LAST_TURNS]) <= set(
-                other.turns
-            )
-        return self.winner is not None or len(self.turns) > len(other.turns)
+        if other.winner is None:
+            return self.winner is not None or len(self.turns) > len(other.turns)
+        fills_a_gap = any(turn not in other.turns for turn in list(self.turns)[:-_LAST_TURNS])
+        return fills_a_gap and self.winner is not None
 
 
-def _turn(event: Move | CubeMove) -> object:
+def _is_dance(event: Move | CubeMove) -> bool:
+    """A side that is closed out has its rolls written in some files, and not in others."""
+    return isinstance(event, Move) and event.play.after == event.play.before.turned()
+
+
+def _hashed(event: Move | CubeMove) -> int:
     if isinstance(event, CubeMove):
-        return event.seat, event.position, event.action
+        return hash((event.seat, event.position, event.action))
     play = event.play
-    return event.seat, play.before, frozenset(play.dice), play.after
+    return hash((event.seat, play.before, frozenset(play.dice), play.after))
 
 
 class GamePair(NamedTuple):
