@@ -9,7 +9,7 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from bg.parallel.stopping import Stopped, stopping_on
 
@@ -47,6 +47,19 @@ def stopping_on_signals() -> Iterator[None]:
 
 
 @contextlib.contextmanager
+def stopping_on_ctrl_c() -> Iterator[None]:
+    """Ctrl-C ends only this block, at its next `check_stop`. SIGTERM still ends the program."""
+    stop = threading.Event()
+    with on_signals(lambda *_: stop.set(), [signal.SIGINT]):
+        try:
+            with stopping_on(stop):
+                yield
+        except Stopped:
+            if not stop.is_set():
+                raise
+
+
+@contextlib.contextmanager
 def uninterrupted(notice: str = "") -> Iterator[None]:
     """A signal takes effect only once this block has ended. `notice` is logged if one has to wait.
 
@@ -66,11 +79,14 @@ def uninterrupted(notice: str = "") -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def on_signals(handler: Callable[[int, object], object] | signal.Handlers) -> Iterator[None]:
-    """Either signal calls `handler` in here."""
+def on_signals(
+    handler: Callable[[int, object], object] | signal.Handlers,
+    numbers: Sequence[int] = (signal.SIGINT, signal.SIGTERM),
+) -> Iterator[None]:
+    """Each of these signals calls `handler` in here."""
     with contextlib.ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGINT, signal.SIGTERM):
+            for number in numbers:
                 before = signal.getsignal(number)
                 if before is not None:  # else C code has it
                     stack.callback(signal.signal, number, before)

@@ -42,6 +42,11 @@ class Coach:
     def judge(self) -> SearchPlayer:
         return load_network(self._name)
 
+    @functools.cached_property
+    def deeper_judge(self) -> SearchPlayer:
+        """The same network, looking one roll further ahead."""
+        return self.judge.at_depth(self.judge.plies + 1)
+
     def hints(
         self, position: Position, dice: Dice, rules: Rules, stake: Stake | None = None
     ) -> list[RankedPlay]:

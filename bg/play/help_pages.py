@@ -114,6 +114,25 @@ Common mistakes
   - Tidying the home board in a race when a checker could come off.
   - Wasting pips at home when one checker off would save the gammon."""
 
+REPLAY = """\
+Moving through a replay (in plain mode, type help there)
+  Left, Right  a step back or on     Home, End   the first or last step
+  Up, Down     to another mistake    PgUp, PgDn  another game
+  Space        the play made, the better one, the roll, your answer
+Asking: type, and press Enter
+  8/5 6/5      a play, in the mover's numbers, which the board shows:
+               its rank, what it loses, and the tutor's reasons
+  double, no double, take, pass, beaver    the same for the cube
+  H  hint      the best plays, the one made and those that you typed
+  C  cube      the cube decision, also before a roll with no double
+  D  deeper    look one roll further ahead, for the rest of this turn
+  R  rollout   play each choice out 1,296 times, or say rollout 200
+  X  xgid      show this turn's IDs, and copy the XGID
+  After a question on the cube, deeper and rollout are about the cube.
+At any time
+  + and -      scroll a long answer      L  light or dark    Q  quit
+  Esc          stop a rollout and keep its result; or close the replay"""
+
 SETTLED_ROLLS = ((3, 1), (4, 2), (5, 3), (6, 1), (6, 2), (6, 5), (3, 3), (6, 6))
 _DISTANCES = range(1, 13)
 
@@ -185,4 +204,5 @@ PAGES: dict[str, Callable[[], str]] = {
     "odds": odds,
     "openings": openings,
     "questions": lambda: QUESTIONS,
+    "replay": lambda: REPLAY,
 }

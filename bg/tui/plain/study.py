@@ -5,8 +5,11 @@ import re
 from bg.errors import InputError, quoted
 from bg.play import wording
 from bg.play.session import Attempt, Session
+from bg.play.study.answers import Sketch
+from bg.play.study.asking import Asker
 from bg.play.study.quiz import QUESTION, Quiz
 from bg.play.study.replay import BEFORE, BETTER, PLAYED, Replay, remark
+from bg.tui.plain import asking
 from bg.tui.plain.console import Console, action_in, command, prompt
 
 REPLAY_COMMANDS = """\
@@ -17,7 +20,14 @@ Commands
   before             draw the board before the play
   describe           say where the checkers are, in words
   game N, step N     go there
-  close, quit        leave the replay, or Gammon"""
+  close, quit        leave the replay, or Gammon
+Asking about this step
+  8/5 6/5            a play, numbered as on the board: its rank, loss and why
+  double, no double, take, pass   the same for a cube action
+  hint, cube         the best plays, or the cube decision before the roll
+  deeper             look one roll further ahead, and stay there for this turn
+  rollout [N]        play each choice out N times; Ctrl-C stops it early
+  id                 this turn's IDs, for gammon hint and other programs"""
 QUIZ_COMMANDS = """\
 Commands
   8/5 6/5            answer with a play; undo takes back a part of one
@@ -29,6 +39,7 @@ Commands
 
 _MAX_LISTED = 20
 _LEAVING = ("close", "menu")
+_MOVING = ("next", "back", "mistake", "previous", "game", "step", "see", "before")
 _SHORT = {"": "next", "n": "next", "b": "back", "m": "mistake", "p": "previous", "better": "see"}
 
 
@@ -48,21 +59,66 @@ def choose_replay(console: Console, profile: str, name: str) -> Replay | None:
 
 
 def replay(console: Console, shown: Replay) -> None:
-    console.say(f"{' against '.join(shown.game.names)}. Enter steps on; or type mistake or help.")
+    names = " against ".join(shown.game.names)
+    console.say(f"{names}. Enter steps on; or type mistake, a play to ask about, or help.")
     _show_step(console, shown)
+    prompter = _ReplayPrompt(console, shown)
     while True:
         try:
-            word, rest = command(console.ask("replay> "))
-            if word in _LEAVING:
+            line = console.ask("replay> ")
+            if command(line)[0] in _LEAVING:
                 return
-            _obey_in_replay(console, shown, _SHORT.get(word, word), rest)
+            prompter.obey(line)
         except InputError as error:
             console.say(wording.sentence(error))
 
 
-def _obey_in_replay(console: Console, shown: Replay, word: str, rest: str) -> None:
-    if word == "quit":
-        raise EOFError
+class _ReplayPrompt:
+    def __init__(self, console: Console, shown: Replay) -> None:
+        self._console = console
+        self._shown = shown
+        self._asker = Asker(shown)
+        self._typed: Sketch | None = None  # a play that was asked about, while it is on the board
+
+    def obey(self, line: str) -> None:
+        console = self._console
+        shown = self._shown
+        word, rest = command(line)
+        if not (word == "b" and rest):  # as in `b 22`, where it is the bar
+            word = _SHORT.get(word, word)
+
+        if word == "quit":
+            raise EOFError
+        if word in _MOVING:
+            _move_in_replay(console, shown, word, rest)
+            self._typed = None
+            self._asker.leave_step()
+        elif word == "board" and self._typed:
+            _draw_sketch(console, shown, self._typed)
+        elif word == "board":
+            _draw(console, shown, shown.view)
+        elif word == "describe":
+            state = self._typed.state if self._typed else shown.board_state()
+            console.describe(state, state.seat, shown.game.names)
+        elif word in ("id", "xgid"):
+            console.print(self._asker.ids().text)
+        elif word == "help":
+            console.print(REPLAY_COMMANDS)
+        else:
+            self._ask(f"{word} {rest}" if word == "hint" else line)
+
+    def _ask(self, line: str) -> None:
+        query = self._asker.ask(line)
+        if query is None:
+            raise InputError(f"{quoted(line)} is no command of a replay: type help for the list")
+        if query.is_typed and query.sketch.state.dice:  # a cube action moves no checker
+            self._typed = query.sketch
+            _draw_sketch(self._console, self._shown, query.sketch)
+        asking.answer(self._console, query)
+
+
+def _move_in_replay(console: Console, shown: Replay, word: str, rest: str) -> None:
+    """To another step, or to another view of this one."""
     if word in ("next", "back"):
         if not shown.go(1 if word == "next" else -1):
             raise InputError("there is no more: type close to leave the replay")
@@ -83,15 +139,8 @@ def _obey_in_replay(console: Console, shown: Replay, word: str, rest: str) -> No
         _show_step(console, shown)
     elif word == "see":
         see_both(console, shown)
-    elif word in ("before", "board"):
-        _draw(console, shown, BEFORE if word == "before" else shown.view)
-    elif word == "describe":
-        state = shown.board_state()
-        console.describe(state, state.seat, shown.game.names)
-    elif word == "help":
-        console.print(REPLAY_COMMANDS)
     else:
-        raise InputError(f"{quoted(word)} is no command of a replay: type help for the list")
+        _draw(console, shown, BEFORE)
 
 
 def _index(word: str, typed: str, count: int) -> int:
@@ -117,13 +166,17 @@ def _show_step(console: Console, shown: Replay) -> None:
 
 
 def _draw(console: Console, shown: Replay, view: str) -> None:
-    """From the mover's side, so that the numbers on the board are those of the play."""
     shown.view = view
-    state = shown.board_state()
-    drawn = state if view == BEFORE else state._replace(dice=None)
+    _draw_sketch(console, shown, Sketch(shown.board_state(), shown.caption()), view == BEFORE)
+
+
+def _draw_sketch(console: Console, shown: Replay, sketch: Sketch, to_play: bool = False) -> None:
+    """From the mover's side, so that the numbers on the board are those of the play."""
+    state, caption = sketch
+    drawn = state if to_play else state._replace(dice=None)
     console.draw(drawn, state.seat, shown.game.names, shown.colours)
     place = shown.place()
-    console.say(f"{place}. {shown.caption()}" if place else shown.caption())
+    console.say(f"{place}. {caption}" if place else caption)
 
 
 def quiz(console: Console, questions: Quiz) -> None:

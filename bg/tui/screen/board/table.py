@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Collection, Sequence
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import Screen
 from textual.widget import Widget
@@ -108,11 +108,14 @@ class Table(Vertical):
             line.show(self._with_figures(start + Content.styled(f"  {aside}", "dim"), scene, side))
 
     def show_replay(self, replay: Replay, message: str = "") -> None:
-        state = replay.board_state()
-        scene = Scene.of(state, replay.near, replay.colours, fixed_numbers=False)
-        self.show(scene, state, replay.game.names, replay.actor, replay.place())
+        self.show_step(replay, replay.board_state())
         aside = message or wording.joined(replay.ending(), replay.space_shows())
         self.say(replay.caption(), aside, "$text-success" if replay.view == BETTER else "")
+
+    def show_step(self, replay: Replay, state: BoardState) -> None:
+        """Always in the mover's numbers, as its plays are written."""
+        scene = Scene.of(state, replay.near, replay.colours, fixed_numbers=False)
+        self.show(scene, state, replay.game.names, replay.actor, replay.place())
 
     def say(self, message: str, aside: str = "", colour: str = "") -> None:
         self._message.show(Content.assemble((message, f"bold {colour}"), "\n", (aside, "dim")))
@@ -253,6 +256,57 @@ class GameTable(PlayTable):
                 start = Content(" " * start.cell_length)
         self._play_list.update(Content("\n").join(lines))
         self.plays.scroll_end(animate=False)
+
+
+class ReplayTable(Table):
+    """With a line to ask on, and beside the board a verdict or an answer."""
+
+    def __init__(self, settings: PlaySettings, typed: PlayInput, has_games: bool) -> None:
+        self._typed = typed
+        self._text = Static(markup=False)
+        self.scroller = VerticalScroll(self._text, id="verdict", classes="panel", can_focus=False)
+
+        asking = [key_button(name) for name in ("hint", "cube", "deeper", "rollout")]
+        asking.append(button(keyed("XGID"), "xgid"))
+        entry = Horizontal(Static("Ask:", id="prompt"), typed, *asking, classes="keys")
+
+        moves = {
+            "← Back": "back",
+            "→ On": "on",
+            "↑ Mistake before": "previous_mistake",
+            "↓ Next mistake": "next_mistake",
+        }
+        if has_games:
+            moves |= {"PgUp": "previous_game", "PgDn Game": "next_game"}
+        self._moving = Horizontal(*map(button, moves, moves.values()), classes="keys")
+
+        self._stop = button("Stop (Esc)", "stop")
+        self._close = button("Close (Esc)", "close")
+        scrolling = [button("-", "scroll_back"), button("+ Scroll", "scroll_on")]
+        others = [button("Other play (Space)", "view"), *scrolling, self._stop, self._close]
+        last = Horizontal(*others, key_button("help"), key_button("quit"), classes="keys")
+        super().__init__(settings, [self.scroller], [entry, self._moving, last])
+
+    def fit(self, width: int, height: int) -> bool:
+        """It has one row more than a game. Without room for that, the arrows need no buttons."""
+        fits = super().fit(width, height)
+        self._moving.display = height > self.board.plan.height + _OTHER_ROWS
+        return fits
+
+    def show_text(self, title: str, text: str) -> None:
+        if title != self.scroller.border_title:
+            self.scroller.border_title = title
+            self.scroller.scroll_home(animate=False)
+        if text != self._text.content:
+            self._text.update(text)
+
+    def offer(self, has_roll: bool, is_running: bool) -> None:
+        """Say what can be typed at this step, and what Esc does."""
+        example = "a play, like 8/5 6/5" if has_roll else "double, take, pass..."
+        self._typed.placeholder = f" {example}"
+        if self._stop.display != is_running:
+            self._stop.display = is_running
+            self._close.display = not is_running
 
 
 def key_button(action: str) -> Button:
