@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from bg.analysis.benchmark.api import evaluate
     from bg.analysis.hints.api import hint, rollout
-    from bg.analysis.review.match_file import review
+    from bg.analysis.review.api import review
     from bg.arena.match import play_match
     from bg.arena.tournament import play_tournament
     from bg.engine.position import Play, Position
@@ -47,7 +47,7 @@ __all__ = [
 _MODULES = {
     "bg.analysis.benchmark.api": ["evaluate"],
     "bg.analysis.hints.api": ["hint", "rollout"],
-    "bg.analysis.review.match_file": ["review"],
+    "bg.analysis.review.api": ["review"],
     "bg.arena.match": ["play_match"],
     "bg.arena.tournament": ["play_tournament"],
     "bg.engine.position": ["Play", "Position"],

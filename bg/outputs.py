@@ -28,6 +28,11 @@ MATCH = Kind(
 DATASET = Kind("a Gammon data set", rb'(?s)PK.*\{"format": "dataset"', (".npz",))  # zip's comment
 ONNX = Kind("a network that Gammon exported", rb"(?s)\x08.\x12\x06gammon", (".onnx",))  # producer
 CUBE = Kind("a cube file", rb'(?s).{8}\{"__metadata__":\{[^}]*"gammon":"cube"')
+PAGE = Kind(
+    "a page that Gammon wrote",
+    rb'(?s)<!doctype html>.{,200}<meta name="generator" content="Gammon">',
+    (".html", ".htm"),
+)
 SWEEP = Kind("a sweep's report", rb'(?s)\{.*"match_games"')
 # Matplotlib names itself in a PNG or an SVG, and starts a PDF with a comment of its own.
 PLOT = Kind(

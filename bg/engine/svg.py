@@ -1,13 +1,19 @@
-"""A board as a picture. The side on roll has the light checkers and its home at the bottom right.
+"""A board as a picture. The near side has the light checkers and its home at the bottom right.
 
 There are no ids or style sheets in it, so that any number of boards can share a page.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 
 from bg.engine.board import BAR, HOME, OFF, ON_ROLL, WAITING, Board, pips
+from bg.engine.dice import Dice
 from bg.engine.ids.gnubg import position_id
 from bg.engine.stake import CENTRE, MAX_CUBE, NO_CUBE, Stake
+from bg.engine.turn import Step
+
+NEAR = 0
+FAR = 1
 
 _COLUMN = 36  # the width of a point, of the bar and of the trays
 _CHECKER = 32  # across
@@ -17,96 +23,184 @@ _EDGE = 12
 # The edges of the playing surface.
 _TOP = 26
 _BOTTOM = 386
+_MIDDLE = (_TOP + _BOTTOM) // 2
 _BAR_X = _EDGE + 6.5 * _COLUMN
 _TRAY_X = 2 * _EDGE + 13.5 * _COLUMN
-_WIDTH = 3 * _EDGE + 14 * _COLUMN
-_HEIGHT = _BOTTOM + 54
+_HALF_X = (_BAR_X + 3.5 * _COLUMN, _BAR_X - 3.5 * _COLUMN)  # the half at each side's right hand
+WIDTH = 3 * _EDGE + 14 * _COLUMN
+HEIGHT = _BOTTOM + _TOP
+_HEIGHT_WITH_LEGEND = HEIGHT + 28
 
 _FRAME = "#4a2f20"
 _FELT = "#2f5d50"
 _TRAY = "#33200f"
 _LETTERING = "#e8d9bd"
 _POINTS = ("#d8b97f", "#a5482f")
-_CHECKERS = {ON_ROLL: ("#f7f1e3", "#8d8268"), WAITING: ("#23232b", "#9a9aa8")}  # fill and rim
+_CHECKERS = {NEAR: ("#f7f1e3", "#8d8268"), FAR: ("#23232b", "#9a9aa8")}  # fill and rim
+# The spots of each face of a die, on a grid of three by three that is numbered row by row.
+_SPOTS = {1: "4", 2: "26", 3: "246", 4: "0268", 5: "02468", 6: "023568"}
+_SHAFT = 3  # half of an arrow's width
+_BARB = 9  # and of its head's
+_HEAD = 16  # the head's length
 
 
 def board_svg(board: Board, stake: Stake | None = None) -> str:
-    """The board, and the cube and score of a `stake` whose side 0 is on roll."""
-    shapes = [*_table(), *_checkers(board, ON_ROLL), *_checkers(board, WAITING)]
-    shapes += _legend(board, stake)
-    if stake:
-        shapes += _cube(stake)
+    """The board with the side on roll near, and the cube and score of a `stake` as it sees them."""
+    height = _HEIGHT_WITH_LEGEND
+    frame = _rectangle(0, 0, WIDTH, height, _FRAME, corner=10)
+    shapes = [frame, *board_shapes(board, stake), *_legend(board, stake)]
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{_HEIGHT}"'
-        f' viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" font-family="sans-serif" font-size="12">'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}"'
+        f' viewBox="0 0 {WIDTH} {height}" role="img" font-family="sans-serif" font-size="12">'
         f"<title>Backgammon position {position_id(board)}</title>{''.join(shapes)}</svg>"
     )
 
 
-def _place(point: int) -> tuple[float, int, int]:
-    """The middle of a point's base, and which way it points. The side on roll numbers it."""
+def board_shapes(
+    board: Board,
+    stake: Stake | None = None,
+    mover: int = NEAR,
+    dice: Dice | None = None,
+    offer: int | None = None,
+) -> Iterator[str]:
+    """The parts of a picture of WIDTH by HEIGHT, such as a stack. Boards have most in common.
+
+    `mover` is where the side on roll sits, and the points have its numbers. `offer` is the value
+    of a cube that waits for an answer.
+    """
+    yield "".join(_table(mover))
+    yield from _checkers(board[ON_ROLL].tolist(), mover)
+    yield from _checkers(board[WAITING].tolist(), 1 - mover)
+    if dice:
+        for die, shift in zip(dice, (-20, 20), strict=True):
+            yield "".join(_die(_HALF_X[mover] + shift, die, mover))
+    if offer:
+        yield "".join(_cube(_HALF_X[1 - mover], _MIDDLE, offer))
+    elif stake:
+        yield "".join(_cube_at_rest(stake.seen_by(mover)))
+
+
+def arrow_shapes(board: Board, steps: Iterable[Step], mover: int = NEAR) -> Iterator[str]:
+    """An arrow for each step, from the checker to where it lands. They take their group's paint."""
+    counts = board[ON_ROLL].tolist()
+    for step in steps:
+        counts[step.source] -= 1
+        start = _centre(mover, step.source, counts[step.source])
+        end = _centre(mover, step.target, counts[step.target])
+        counts[step.target] += 1
+        yield _arrow(start, end)
+
+
+def _base(side: int, point: int) -> tuple[float, int, int]:
+    """Where a stack on one of a side's own points begins, and which way it grows."""
+    outward = 1 if side == NEAR else -1
+    if point == BAR:  # a checker waits beside the board that it will enter
+        return _BAR_X, _MIDDLE - outward * 12, -outward
+    if side == FAR:
+        point = BAR - point
     column = 12 - point if point <= 12 else point - 13
     x = _EDGE + (column + (column >= HOME) + 0.5) * _COLUMN
     return (x, _BOTTOM, -1) if point <= 12 else (x, _TOP, 1)
 
 
-def _table() -> Iterator[str]:
-    yield _rectangle(0, 0, _WIDTH, _HEIGHT, _FRAME, corner=10)
+def _centre(side: int, point: int, below: int) -> tuple[float, float]:
+    """The middle of a checker that has this many below it."""
+    if point == OFF:
+        depth = (below + 1) * _SLAB
+        return _TRAY_X, _BOTTOM - depth if side == NEAR else _TOP + depth - 1
+    x, y, direction = _base(side, point)
+    return x, y + direction * (min(below, _TALLEST - 1) + 0.5) * _CHECKER
+
+
+def _table(mover: int) -> Iterator[str]:
+    yield _rectangle(0, 0, WIDTH, HEIGHT, _FRAME, corner=10)
     for left in (_EDGE, _BAR_X + _COLUMN / 2):
         yield _rectangle(left, _TOP, HOME * _COLUMN, _BOTTOM - _TOP, _FELT)
     depth = _TALLEST * _CHECKER
     for top in (_TOP, _BOTTOM - depth):
         yield _rectangle(_TRAY_X - _COLUMN / 2, top, _COLUMN, depth, _TRAY, corner=3)
     for point in range(1, BAR):
-        x, y, inward = _place(point)
+        x, y, inward = _base(NEAR, point)
         corners = f"{x - 17:g},{y} {x + 17:g},{y} {x:g},{y + inward * (depth - 8)}"
         yield f'<polygon points="{corners}" fill="{_POINTS[point % 2]}"/>'
-        yield _text(x, y - inward * 12, point, _LETTERING)
+        number = point if mover == NEAR else BAR - point
+        yield _text(x, y - inward * 13, number, _LETTERING, size=15)
 
 
-def _checkers(board: Board, side: int) -> Iterator[str]:
-    fill, rim = _CHECKERS[side]
-    counts = board[side].tolist()
-    outward = 1 if side == ON_ROLL else -1
-    for point in range(1, BAR):
-        yield from _stack(*_place(point if side == ON_ROLL else BAR - point), counts[point], side)
-    # A checker on the bar waits beside the board that it will enter.
-    yield from _stack(_BAR_X, (_TOP + _BOTTOM) // 2 - outward * 12, -outward, counts[BAR], side)
-    for index in range(counts[OFF]):
-        top = _BOTTOM - 4 - (index + 1) * _SLAB if side == ON_ROLL else _TOP + 5 + index * _SLAB
-        yield _rectangle(_TRAY_X - 15, top, 30, _SLAB - 2, fill, corner=3, rim=rim)
+def _checkers(counts: list[int], side: int) -> Iterator[str]:
+    for point in range(1, BAR + 1):
+        if counts[point]:
+            yield "".join(_stack(side, point, counts[point]))
+    if counts[OFF]:
+        yield "".join(_tray(side, counts[OFF]))
 
 
-def _stack(x: float, base: int, direction: int, count: int, side: int) -> Iterator[str]:
-    for height in range(min(count, _TALLEST)):
-        y = base + direction * (height + 0.5) * _CHECKER
+def _stack(side: int, point: int, count: int) -> Iterator[str]:
+    for below in range(min(count, _TALLEST)):
+        x, y = _centre(side, point, below)
         yield _disc(x, y, _CHECKER / 2 - 0.5, side)
-        if count > _TALLEST == height + 1:
+        if count > _TALLEST == below + 1:
             yield _text(x, y, count, _CHECKERS[1 - side][0], size=15)
         else:
             yield _disc(x, y, _CHECKER / 2 - 6, side, rim_width=0.4)
 
 
-def _cube(stake: Stake) -> Iterator[str]:
+def _tray(side: int, count: int) -> Iterator[str]:
+    fill, rim = _CHECKERS[side]
+    for below in range(count):
+        x, y = _centre(side, OFF, below)
+        yield _rectangle(x - 15, y - 4, 30, _SLAB - 2, fill, corner=3, rim=rim)
+
+
+def _die(x: float, number: int, side: int) -> Iterator[str]:
+    fill, rim = _CHECKERS[side]
+    ink, _ = _CHECKERS[1 - side]
+    yield _rectangle(x - 16, _MIDDLE - 16, 32, 32, fill, corner=6, rim=rim)
+    for spot in _SPOTS[number]:
+        row, column = divmod(int(spot), 3)
+        centre = f'cx="{x + 8 * (column - 1):g}" cy="{_MIDDLE + 8 * (row - 1)}"'
+        yield f'<circle {centre} r="3" fill="{ink}"/>'
+
+
+def _cube_at_rest(stake: Stake) -> Iterator[str]:
     """Between the trays while it is in the middle, and else on the bar at its owner's end."""
-    x = _TRAY_X
-    y = (_TOP + _BOTTOM) / 2
     if stake.limit == NO_CUBE or stake.crawford:
         note = "no cube" if stake.limit == NO_CUBE else "Crawford"
-        yield _text(_WIDTH - 4, y, note, _LETTERING, 11, anchor="end")
+        yield _text(WIDTH - 4, _MIDDLE, note, _LETTERING, 11, anchor="end")
         return
     if stake.limit < MAX_CUBE:
-        yield _text(_WIDTH - 4, _BOTTOM + 12, f"limit {stake.limit}", _LETTERING, 11, anchor="end")
-    if stake.owner != CENTRE:
-        x = _BAR_X
-        y = _BOTTOM + 8 if stake.owner == ON_ROLL else _TOP - 8
-    fill, rim = _CHECKERS[ON_ROLL]
+        yield _text(WIDTH - 4, _BOTTOM + 12, f"limit {stake.limit}", _LETTERING, 11, anchor="end")
+    if stake.owner == CENTRE:
+        yield from _cube(_TRAY_X, _MIDDLE, stake.cube)
+    else:
+        yield from _cube(_BAR_X, _BOTTOM + 8 if stake.owner == NEAR else _TOP - 8, stake.cube)
+
+
+def _cube(x: float, y: float, value: int) -> Iterator[str]:
+    fill, rim = _CHECKERS[NEAR]
     yield _rectangle(x - 15, y - 15, 30, 30, fill, corner=4, rim=rim)
-    yield _text(x, y, stake.cube, _CHECKERS[WAITING][0], size=17 if stake.cube < 100 else 11)
+    yield _text(x, y, value, _CHECKERS[FAR][0], size=17 if value < 100 else 11)
+
+
+def _arrow(start: tuple[float, float], end: tuple[float, float]) -> str:
+    """Its outline is laid out along the line from `start` to `end`, and to each side of it."""
+    across = end[0] - start[0]
+    down = end[1] - start[1]
+    length = math.hypot(across, down)
+    neck = length - _HEAD
+    edge = [(0, _SHAFT), (neck, _SHAFT), (neck, _BARB)]
+    outline = [*edge, (length, 0), *((along, -aside) for along, aside in reversed(edge))]
+
+    corners = []
+    for along, aside in outline:
+        x = start[0] + (along * across - aside * down) / length
+        y = start[1] + (along * down + aside * across) / length
+        corners.append(f"{x:.0f},{y:.0f}")
+    return f'<polygon points="{" ".join(corners)}"/>'
 
 
 def _legend(board: Board, stake: Stake | None) -> Iterator[str]:
-    y = _HEIGHT - 16
+    y = _HEIGHT_WITH_LEGEND - 16
     counts = pips(board)
     for side, x in ((ON_ROLL, _EDGE + 8), (WAITING, _EDGE + (232 if stake else 160))):
         notes = [f"{counts[side]} pips"]
@@ -117,7 +211,7 @@ def _legend(board: Board, stake: Stake | None) -> Iterator[str]:
             notes.append("on roll")
         yield _disc(x, y, 7, side)
         yield _text(x + 13, y, ", ".join(notes), _LETTERING, anchor="start")
-    yield _text(_WIDTH - _EDGE, y, position_id(board), _LETTERING, anchor="end")
+    yield _text(WIDTH - _EDGE, y, position_id(board), _LETTERING, anchor="end")
 
 
 def _rectangle(

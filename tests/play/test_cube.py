@@ -91,7 +91,7 @@ def test_a_match_keeps_its_score_and_counts_once(tmp_path):
     assert crawford == [False, False, True, False] and not list(saves.unfinished())
     assert wording.earnings(session) == "Ann wins the match 3-1. The result is on the record."
     assert [row.total for row in profiles.standings()] == [(1, 0), (0, 1)]
-    read = [record.game for record in read_games(export.save_mat(session.games, str(tmp_path)))]
+    read = [record.game for record in read_games(export.save(session.games, str(tmp_path)))]
     assert [(game.stake, game.winner) for game in read] == [
         (game.stake, game.winner) for game in session.games
     ]

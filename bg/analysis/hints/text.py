@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bg.analysis.hints.ids import HintIds
 from bg.analysis.rollout import Rollout
-from bg.analysis.tutor.cube_reasons import double_name
+from bg.analysis.tutor.cube_reasons import cube_equities, double_name
 from bg.arena.report import points_text, table_text
 from bg.engine.dice import Dice
 from bg.engine.ids.gnubg import fits_match_id
@@ -84,17 +84,8 @@ def _mwc_title(stake: Stake | None) -> list[str]:
 
 
 def cube_table(cube: CubeDecision, stake: Stake) -> str:
-    double = double_name(stake)
-    equities = {
-        f"no {double}": cube.no_double,
-        f"{double}, take": cube.double_take,
-        f"{double}, pass": cube.double_pass,
-    }
-    if cube.double_beaver is not None:
-        equities[f"{double}, beaver"] = cube.double_beaver
-
     rows = [["cube", "equity", *_mwc_title(stake), "against best"]]
-    for name, equity in equities.items():
+    for name, equity in cube_equities(cube, stake).items():
         gap = "" if equity == cube.equity else f"{equity - cube.equity:+z.3f}"
         rows.append([name, *_worth(equity, stake), gap])
     return table_text(rows)

@@ -65,6 +65,9 @@ class GameReview:
     players: tuple[PlayerReview, PlayerReview]  # by seat
     decisions: tuple[Judged, ...] = field(default=(), repr=False)  # those that count, in order
     stake: Stake | None = None  # by seats at the start, or None if it was judged without one
+    # One for each move, whether it counts or not.
+    plays: tuple[Decision, ...] = field(default=(), repr=False)
+    lucks: tuple[float, ...] = field(default=(), repr=False)
 
     @property
     def mistakes(self) -> list[Judged]:
@@ -147,7 +150,8 @@ def _game_review(
         own_lucks = [luck for play, luck in zip(plays, lucks, strict=True) if play.seat == seat]
         return _sum_up(game.names[seat], own_decisions, own_lucks, worst)
 
-    return GameReview(game, (player(0), player(1)), tuple(decisions), stake)
+    players = player(0), player(1)
+    return GameReview(game, players, tuple(decisions), stake, tuple(plays), tuple(lucks))
 
 
 def _in_batches(

@@ -1,23 +1,16 @@
 """The review of a whole match file."""
 
 import functools
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from bg.analysis.decisions import Judged
-from bg.analysis.hints.api import MAX_LISTED, Judge
-from bg.analysis.review.game import WORST_PLAYS, GameReview, PlayerReview, Standings, review_games
+from bg.analysis.review.game import GameReview, PlayerReview, Standings
 from bg.analysis.review.text import game_text, heading_text, ratings_text, tallies_text
 from bg.analysis.terms import games_terms
-from bg.engine.game import Game
-from bg.errors import InputError, plural, quoted
-from bg.files import user_path
-from bg.formats.match_files import read_games
-from bg.formats.record import RecordedGame, RecordedResult
-from bg.parallel.workers import checked_count
-from bg.players.names import load_network
+from bg.errors import plural
+from bg.formats.record import RecordedGame
 
 
 @dataclass(frozen=True)
@@ -72,61 +65,3 @@ class Review:
         if faults := sum(len(record.faults) for record in self.records):
             parts.append(f"The file has {plural(faults, 'fault')}, listed above by line.")
         return "\n\n".join(part for part in parts if part)
-
-
-def review(
-    games: "str | os.PathLike[str] | Game | Iterable[Game]",
-    *,
-    network: Judge = "net@1",
-    cube: bool | None = None,
-    top: int = WORST_PLAYS,
-) -> Review:
-    """Judge every decision of a match.
-
-    Args:
-        games: A match file, or games that `bg.play_match` gave to `on_game`.
-        network: The judge, as for `hint`.
-        cube: By default the score, the cube and the rules are those that the games state. False
-            gives cubeless figures. True also judges a game with no cube as if it had one.
-        top: How many of a player's worst plays in a game to list.
-
-    Returns:
-        A Review with `players` (each with `pr`, `grade`, `luck` and `by_kind`), `games`,
-        `decisions` and `mistakes`. A decision has `position`, `dice`, `choice`, `better`, `loss`
-        and `kind`.
-
-    Example:
-        >>> games = []
-        >>> _ = bg.play_match("random", "normal", games=1, seed=1, on_game=games.append)
-        >>> mistakes = bg.review(games, network="net").mistakes
-        >>> worst = max(mistakes, key=lambda mistake: mistake.loss)
-        >>> worst.better in worst.position.legal_plays(worst.dice)
-        True
-    """
-    judge = load_network(network)
-    top = checked_count(top, "top", MAX_LISTED, least=0)
-
-    path = None
-    if isinstance(games, str | os.PathLike):
-        path = user_path(games)
-        records = read_games(path)
-    else:
-        given = games if isinstance(games, Iterable) else [games]
-        records = [_record(game, number) for number, game in enumerate(given, 1)]
-
-    reviews = list(review_games([record.game for record in records], judge, top, cube))
-    return Review(str(judge), reviews, records, path)
-
-
-def _record(game: object, number: int) -> RecordedGame:
-    """A game from no file has the numbers of its turns in place of lines."""
-    if not isinstance(game, Game):
-        raise InputError(f"a review takes a match file or games, not {quoted(game)}")
-    return RecordedGame(
-        number=number,
-        line=1,
-        game=game,
-        lines=list(range(1, len(game.moves) + 1)),
-        result=None if game.winner is None else RecordedResult(game.winner, game.points),
-        cube_lines=[action.moves + 1 for action in game.cube_actions],
-    )

@@ -56,7 +56,11 @@ def _kinds_lines(player: PlayerReview) -> list[str]:
 
 
 def game_text(record: RecordedGame, review: GameReview) -> str:
-    lines = [f"Game {record.number}{_stake_text(review.stake)}: {_result_text(record)}"]
+    moves = record.game.moves
+    summary = plural(len(moves), "turn") if moves else "no plays to review"
+    if result := result_text(record):
+        summary += f", {result}"
+    lines = [f"Game {record.number}{_stake_text(review.stake)}: {summary}"]
     lines += [f"  Fault on line {fault.line}: {fault.message}" for fault in record.faults]
     if record.game.moves:
         lines.append(tallies_text(review.players))
@@ -77,9 +81,9 @@ def _stake_text(stake: Stake | None) -> str:
     return ""
 
 
-def _result_text(record: RecordedGame) -> str:
+def result_text(record: RecordedGame) -> str:
+    """Such as `North wins a gammon, 4 points`, or nothing for an unfinished game."""
     game = record.game
-    turns = plural(len(game.moves), "turn") if game.moves else "no plays to review"
     margin = game.moves[-1].play.margin if game.moves else 0
     if margin:
         winner = game.moves[-1].seat
@@ -88,11 +92,11 @@ def _result_text(record: RecordedGame) -> str:
             prizes.append(f" a {MARGIN_NAMES[margin]}")
         if record.result and record.result != (winner, margin):
             prizes.append(f" {plural(record.result.points, 'point')}")
-        return f"{turns}, {game.names[winner]} wins{','.join(prizes)}"
+        return f"{game.names[winner]} wins{','.join(prizes)}"
     if record.result:
         winner, points = record.result
-        return f"{turns}, {game.names[winner]} wins {plural(points, 'point')}"
-    return turns
+        return f"{game.names[winner]} wins {plural(points, 'point')}"
+    return ""
 
 
 def _mistake_text(mistake: Judged, record: RecordedGame) -> str:

@@ -32,6 +32,19 @@ def double_name(stake: Stake) -> str:
     return "double" if stake.owner == CENTRE else "redouble"
 
 
+def cube_equities(cube: CubeDecision, stake: Stake) -> dict[str, float]:
+    """The doubler's equities by their usual names, such as `double, take`."""
+    double = double_name(stake)
+    equities = {
+        f"no {double}": cube.no_double,
+        f"{double}, take": cube.double_take,
+        f"{double}, pass": cube.double_pass,
+    }
+    if cube.double_beaver is not None:
+        equities[f"{double}, beaver"] = cube.double_beaver
+    return equities
+
+
 def right_action(equities: CubeDecision, stake: Stake) -> str:
     """The usual name for both sides' best actions, such as `double, take`."""
     double = double_name(stake)

@@ -55,6 +55,12 @@ def review(
             show_default=False,
         ),
     ] = None,
+    html: Annotated[
+        str | None,
+        typer.Option(
+            metavar="PAGE.html", help="Also write one web page, with every turn on a board."
+        ),
+    ] = None,
     keep: Annotated[
         str | None,
         typer.Option(
@@ -81,6 +87,10 @@ def review(
     options = ReviewOptions(network, module, features, worst=top, cube=cube, json=json)
     keeper = _keeper(keep, profile, options)
     uses: list[Callable[[Review], object]] = [keeper.keep] if keeper else []
+    page = None if html is None else _checked_page(html, paths)
+    for_page: list[Review] = []
+    if page:
+        uses.append(for_page.append)
 
     show = functools.partial(output.show, file=sys.stdout)
     try:
@@ -91,6 +101,8 @@ def review(
                 if keeper:
                     keeper.check_files(paths)
                 _many_files(paths, options, workers, uses, show)
+            if page:
+                _write_page(for_page, options, page)
     finally:
         if keeper and (account := keeper.account()):
             output.notify(f"\n{account}")
@@ -110,6 +122,23 @@ def _keeper(name: str | None, profile: str | None, options: "ReviewOptions") -> 
     return Keeper(name, profile, reviewer=None if own_code else options.network)
 
 
+def _checked_page(name: str, paths: list[Path]) -> Path:
+    from bg.analysis.page.writer import check_files
+    from bg.outputs import PAGE, checked_output
+
+    page = checked_output(name, PAGE)
+    check_files(paths)
+    return page
+
+
+def _write_page(reviews: "list[Review]", options: "ReviewOptions", page: Path) -> None:
+    from bg.analysis.page.writer import save_page
+
+    bar = functools.partial(_bar, desc="Writing the page", unit=" turns", delay=1)
+    save_page(reviews, options.judge, page, bar)
+    output.notify(f"Wrote {escaped(page)}. Open it in a browser.")
+
+
 def _bar(items: Any, **labels: Any) -> Any:
     from tqdm import tqdm
 
@@ -121,10 +150,9 @@ def _one_file(path: Path, options: "ReviewOptions", uses: Uses, keeper: "Keeper 
     from bg.analysis.review.game import review_games
     from bg.analysis.review.match_file import Review
     from bg.formats.match_files import read_games
-    from bg.players.names import load_network
 
     bar = functools.partial(_bar, unit=" games", delay=1)
-    judge = load_network(options.network, options.module, options.features)
+    judge = options.judge
     records = read_games(path, functools.partial(bar, desc="Reading"))
     games = [record.game for record in records]
     if keeper:

@@ -46,8 +46,8 @@ Commands
   quiz         play your past blunders again
   progress     your PR by kind of position, and your dice
   leaderboard  rank the profiles
-  save [FILE]  write a finished game as a .mat file
-  help [PAGE]  the pages are rules, strategy, odds, openings and questions
+  save [FILE]  write a finished game as .mat, or as a web page in FILE.html
+  help [PAGE]  the pages are rules, strategy, odds, openings, questions, replay
   quit         leave; an unfinished game is kept"""
 
 _MAX_LISTED = 60
@@ -342,7 +342,7 @@ class PlainGame:
     def _save(self, name: str) -> None:
         if not self.session.is_over:
             raise InputError("the game saves itself after every move; a .mat file is for the end")
-        self._print(f"Saved as {export.save_mat(self.session.games, name)}")
+        self._print(f"Saved as {export.save(self.session.games, name)}")
 
     def _new(self) -> None:
         if self.session.is_over and not self.session.is_finished:

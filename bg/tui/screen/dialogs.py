@@ -1,5 +1,6 @@
 """The screens that open over a game or the menu."""
 
+import asyncio
 import string
 from collections.abc import Callable
 from pathlib import Path
@@ -248,6 +249,7 @@ class EndScreen(Dialog[str]):
         "p": "dismiss('replay')",
         "m": "dismiss('menu')",
         "s": "save",
+        "w": "save(True)",
         "q": "app.quit",
     }
     WORDS: ClassVar[dict[str, str]] = Dialog.WORDS | {
@@ -256,12 +258,15 @@ class EndScreen(Dialog[str]):
         "menu": "dismiss('menu')",
         "board": "dismiss",
         "save": "save",
+        **dict.fromkeys(("web", "web page"), "save(True)"),
         "help": "app.help",
     }
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        self._fits_mat = session.rules == STANDARD
+        self._saving = False
         self._verdict = Static("Reviewing the game...")
 
     def compose(self) -> ComposeResult:
@@ -272,11 +277,13 @@ class EndScreen(Dialog[str]):
             yield Static(wording.earnings(session), id="earnings", markup=False)
             with VerticalScroll():
                 yield self._verdict
-            if session.rules == STANDARD:
-                with Horizontal(id="export"):
-                    yield Input(export.suggested_name(), compact=True)
+            with Horizontal(id="export"):
+                suffix = export.MAT if self._fits_mat else export.HTML
+                yield Input(export.suggested_name(suffix), compact=True)
+                if self._fits_mat:
                     yield button(keyed("Save as .mat"), "save", "screen.save")
-                yield Static(id="saved", markup=False)
+                yield button(keyed("Web page"), "web", "screen.save(True)")
+            yield Static(id="saved", markup=False)
             with Horizontal(classes="buttons"):
                 label = "New game" if session.is_finished else "Next game"
                 yield button(keyed(label), "new", "screen.dismiss('new')")
@@ -303,11 +310,24 @@ class EndScreen(Dialog[str]):
             self.focus_previous("Button")
 
     @on(Input.Submitted)
-    def action_save(self) -> None:
-        if self._session.rules == STANDARD:
-            try:
-                path = export.save_mat(self._session.games, self.query_one(Input).value)
-                text = f"Saved as {path}"
-            except GammonError as error:
-                text = wording.sentence(error)
-            self.query_one("#saved", Static).update(text)
+    def _save_as_named(self) -> None:
+        self.action_save()
+
+    def action_save(self, as_page: bool = False) -> None:
+        if not self._saving:
+            self._saving = True
+            self._save(as_page or not self._fits_mat)
+
+    @work
+    async def _save(self, as_page: bool) -> None:
+        news = self.query_one("#saved", Static)
+        news.update("Saving...")
+        games = self._session.games
+        name = self.query_one(Input).value
+        try:
+            # Quitting waits for this kind of thread, so the file is not lost.
+            path = await asyncio.to_thread(export.save, games, name, as_page)
+            news.update(f"Saved as {path}")
+        except GammonError as error:
+            news.update(wording.sentence(error))
+        self._saving = False
