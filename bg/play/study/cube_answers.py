@@ -94,8 +94,9 @@ class AskedCube:
                 wording.joined(f"Equities are for {self.names[0]}.", self._take_point(hint)),
                 wording.joined(verdict, made),
             ]
-            narrow = [games_so_far(rollout, games), *_rolled_rows(rollout), "", verdict]
-            yield Answer("Rollout of the cube", wide, narrow, rollout.games)
+            rows = [f"For {self.names[0]}:", *_rolled_rows(rollout)]
+            narrow = [games_so_far(rollout, games), *rows, "", verdict]
+            yield Answer("Cube rollout", wide, narrow, rollout.games)
 
     def ids(self) -> TurnIds:
         return TurnIds.of(self.position, None, self.stake)

@@ -9,7 +9,7 @@ from bg.play.study.asking import Query
 from bg.tui.plain.console import Console
 
 _REPORTS = 4  # of a rollout's progress, if it is quick
-_SILENCE = 15.0  # seconds, after which it is reported anyway
+_SILENCE = 10.0  # seconds, after which it is reported anyway
 
 
 def answer(console: Console, query: Query) -> None:

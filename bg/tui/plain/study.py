@@ -35,6 +35,7 @@ Commands
   board, describe    give the position again, as a diagram or in words
   next               skip this one; Enter goes on after an answer
   see                after an answer, draw your play and the better one
+  a play, hint, deeper, rollout [N]   after an answer, ask as in a replay
   close, quit        leave the quiz, or Gammon"""
 
 _MAX_LISTED = 20
@@ -100,21 +101,25 @@ class _ReplayPrompt:
         elif word == "describe":
             state = self._typed.state if self._typed else shown.board_state()
             console.describe(state, state.seat, shown.game.names)
-        elif word in ("id", "xgid"):
-            console.print(self._asker.ids().text)
         elif word == "help":
             console.print(REPLAY_COMMANDS)
-        else:
-            self._ask(f"{word} {rest}" if word == "hint" else line)
-
-    def _ask(self, line: str) -> None:
-        query = self._asker.ask(line)
-        if query is None:
+        elif not self.ask(line):
             raise InputError(f"{quoted(line)} is no command of a replay: type help for the list")
+
+    def ask(self, line: str) -> bool:
+        """False if the line is no question."""
+        word, rest = command(line)
+        if word in ("id", "xgid"):
+            self._console.print(self._asker.ids().text)
+            return True
+        query = self._asker.ask(f"{word} {rest}" if word == "hint" else line)  # which may be `h`
+        if query is None:
+            return False
         if query.is_typed and query.sketch.state.dice:  # a cube action moves no checker
             self._typed = query.sketch
             _draw_sketch(self._console, self._shown, query.sketch)
         asking.answer(self._console, query)
+        return True
 
 
 def _move_in_replay(console: Console, shown: Replay, word: str, rest: str) -> None:
@@ -191,6 +196,7 @@ def _ask_question(console: Console, questions: Quiz) -> bool:
     """Ask the present question. False if the user has had enough."""
     session = questions.session
     both = None
+    prompter = None  # once a roll has been answered
     asked = session.board_state()
     near = session.near
     console.show(session)
@@ -212,12 +218,15 @@ def _ask_question(console: Console, questions: Quiz) -> bool:
             elif word == "see" and both:
                 see_both(console, both)
             elif session.attempt:
-                raise InputError("press Enter to go on, or type close")
+                if not (prompter and prompter.ask(line)):
+                    raise InputError("press Enter to go on, or type close")
             elif attempt := _answer(console, session, line):
                 marked = questions.mark(attempt)
                 console.say(marked.text)
-                if marked.has_better_play:
-                    both = Replay.of_play(session, attempt.seat, marked.judged)
+                if marked.judged.dice:
+                    one_play = Replay.of_play(session, attempt.seat, marked.judged)
+                    prompter = _ReplayPrompt(console, one_play)
+                    both = one_play if marked.has_better_play else None
                 console.say(f"Enter goes on{'; see draws both plays' if both else ''}.")
         except InputError as error:
             console.say(wording.sentence(error))

@@ -18,6 +18,7 @@ from bg.play.study.replay import Replay
 from bg.tui.screen.board.picker import Picker
 from bg.tui.screen.board.table import PlayTable, TableScreen
 from bg.tui.screen.keyboard import YES, PlayInput
+from bg.tui.screen.replay_screen import ReplayScreen
 from bg.tui.screen.widgets import BoardView
 
 NO = "no"
@@ -26,6 +27,7 @@ _ANSWER_KEYS = {"y": YES, "1": "single", "2": "gammon", "3": "backgammon"}
 _REFUSING_KEYS = ("n", "escape", "enter")  # so Enter alone never agrees to a loss
 _COMPARING_KEYS = {
     **dict.fromkeys(("s", "space", *_ARROWS), "other"),
+    "i": "inspect",
     "escape": "back",
     "enter": "back",
 }
@@ -56,6 +58,7 @@ class MovingScreen(TableScreen):
         "drop": "pass",
         "done": "done",
         "undo": "undo",
+        "inspect": "inspect",
         "help": "help",
         "quit": "quit",
         "exit": "quit",
@@ -142,7 +145,7 @@ class MovingScreen(TableScreen):
         return self.KEYS.get(key)
 
     def is_final(self, action: str) -> bool:
-        return action in self.FINAL
+        return action in self.FINAL or action == "inspect"  # which opens another screen
 
     def act(self, action: str) -> None:
         self._done_early = ""
@@ -354,6 +357,13 @@ class MovingScreen(TableScreen):
             self.compared.next_view()
             self.show()
 
+    def action_inspect(self) -> None:
+        """In a replay of that one play, where any other can be asked about."""
+        if not self.compared:
+            self.show("There is no play to inspect: first see both.")
+        elif self.is_active:
+            self.app.push_screen(ReplayScreen(self.compared, self.table.settings))
+
     def action_back(self) -> None:
         self.compared = None
         self.show()
@@ -384,7 +394,7 @@ class MovingScreen(TableScreen):
         elif not self.compared:
             self.table.say(self.guidance(), self.announcement)
         if self.compared:
-            self.table.offer(["other", "back"], ready="back")
+            self.table.offer(["other", "inspect", "back"], ready="back")
         else:
             self.table.offer(*self.buttons())
 

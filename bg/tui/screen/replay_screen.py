@@ -35,7 +35,7 @@ class _Inquiry:
     is_running: bool = True
 
 
-class _Outlook(NamedTuple):
+class _Bookmark(NamedTuple):
     """What was on the screen."""
 
     number: int
@@ -97,7 +97,7 @@ class ReplayScreen(TableScreen):
         self._message = ""  # under the caption
         self._notice: tuple[str, str] | None = None  # in place of the caption, and its colour
         self._remarks: dict[int, str] = {}  # by the identity of a verdict
-        self._left: list[_Outlook] = []  # before each key
+        self._left: list[_Bookmark] = []  # before each key
 
     def on_mount(self) -> None:
         self._judge()
@@ -114,7 +114,7 @@ class ReplayScreen(TableScreen):
     def act(self, action: str) -> None:
         replay = self.replay
         self._left.append(
-            _Outlook(replay.number, replay.step, replay.view, self._inquiry, self._shows_answer)
+            _Bookmark(replay.number, replay.step, replay.view, self._inquiry, self._shows_answer)
         )
         getattr(self, f"action_{action}")()
 

@@ -144,8 +144,9 @@ def test_replay_quiz_and_stats_as_commands(gammon, monkeypatch):
     assert "Step 2 of" in text and "Blunder: 8/5 6/5 was better" in text
     assert "The better play of 3-1: 8/5 6/5." in text and "a number from 1 to" in text
     best = COACH.hints((quiz := Quiz("Ann").session).position, quiz.dice, quiz.rules)[0].play
-    monkeypatch.setattr(sys, "stdin", io.StringIO(f"24/1\n{best}\nquit\n"))
+    monkeypatch.setattr(sys, "stdin", io.StringIO(f"24/1\n{best}\n{best}\nquit\n"))
     text = gammon("quiz", "--profile", "Ann").out
+    assert f"{best} is 1st of" in text
     assert "Right!" in text and text.endswith("1 right out of 1.\n")
     assert re.match(r"Ann: PR \d", gammon("stats", "--profile", "Ann").out)
 

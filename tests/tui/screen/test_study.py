@@ -37,6 +37,12 @@ async def test_see_both_plays_and_try_again():
         await user.sees("The better play of 3-1: 8/5 6/5.", "163 pips")
         await user.press("space")
         await user.sees("Ann rolls 3-1 and plays 8/7 8/5.")
+        await user.click("#inspect")
+        await user.sees("Ask:")
+        await user.press("h")
+        await user.sees("1. 8/5 6/5", "8/7 8/5 (made)")
+        await user.press("escape")
+        await user.sees("Inspect")
         assert session.prize == 10
         await user.press("a")
         await user.sees("Trying again gives up the 10 ranking points")

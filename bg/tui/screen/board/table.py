@@ -40,6 +40,7 @@ _ACTIONS: dict[str, str | Content] = {
     "no": keyed("No"),
     "see": keyed("See both"),
     "other": "Other play (Space)",
+    "inspect": keyed("Inspect"),
     "back": "Back (Esc)",
     "next": keyed("Next"),
     "options": keyed("Options"),
