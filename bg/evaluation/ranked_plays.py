@@ -10,6 +10,7 @@ from bg.engine.position import Play, Position
 from bg.engine.stake import Stake
 from bg.errors import IllegalPlayError
 from bg.evaluation.outcomes import WIN, WIN_GAMMON, Outcomes
+from bg.evaluation.ranking import Ranking
 from bg.evaluation.search import Search
 
 
@@ -57,18 +58,17 @@ def rank_plays(
     named = [include] if isinstance(include, Play) else list(include or ())
     if named and not set(named) <= set(position.legal_plays(dice, rules)):
         raise IllegalPlayError(f"that is no play of {dice[0]}-{dice[1]} in position {position.id}")
-    # A search takes one such play a turn, so the turn is asked once for each. Its cache saves the
-    # rest from being judged again.
-    copies = max(len(named), 1)
+    # A search takes one such play a turn, so the turn is asked once for each, after once with an
+    # empty board that is no play. Its cache saves the rest from being judged again.
+    included = np.array([np.zeros_like(position.board), *(play.after.board for play in named)])
+    copies = len(included)
     ranking = search.rank(
         np.repeat(position.board[None], copies, axis=0),
         np.array([dice] * copies, np.int8),
-        np.array([play.after.board for play in named]) if named else None,
+        included,
         stakes=stake.repeated(copies) if stake else None,
     )
-    plies = ranking.plies.reshape(copies, -1)
-    rows = plies.argmax(axis=0) * plies.shape[1] + np.arange(plies.shape[1])
-    order = rows[np.lexsort((-ranking.scores[rows], -ranking.plies[rows]))].tolist()
+    order = _by_merit(ranking, copies)
     equities = ranking.equities.tolist()
     return [
         RankedPlay(
@@ -80,6 +80,25 @@ def rank_plays(
         )
         for row in order
     ]
+
+
+def _by_merit(ranking: Ranking, copies: int) -> list[int]:
+    """The row of each play's deepest judgement, among copies of one turn, from the best play down.
+
+    Deeper plays come first, since they passed a filter. One that is deep only because it was
+    included has not, so it goes before the first play that it beats.
+    """
+    plies = ranking.plies.reshape(copies, -1)
+    plays = plies.shape[1]
+    rows = plies.argmax(axis=0) * plays + np.arange(plays)
+    best, *others = rows[np.lexsort((-ranking.scores[rows], -ranking.plies[rows]))].tolist()
+
+    order = [row for row in others if row < plays]  # as the first copy judged them
+    for row in others:
+        if row >= plays:
+            beaten = np.flatnonzero(ranking.scores[order] < ranking.scores[row])
+            order.insert(beaten[0] if len(beaten) else len(order), row)
+    return [best, *order]
 
 
 def cumulative_chances(outcomes: Outcomes) -> list[float]:

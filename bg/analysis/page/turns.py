@@ -106,8 +106,6 @@ def listed_plays(decision: Decision, search: Search) -> list[ListedPlay]:
     """The best plays of the roll, and the one that was made."""
     made = decision.play
     ranked = rank_plays(search, decision.position, decision.dice, made, decision.stake)
-    # The play that was made is always judged deeply, which must not put it before better ones.
-    ranked.sort(key=lambda each: (each.play != decision.better, -each.equity))
     return [
         ListedPlay(rank, each)
         for rank, each in enumerate(ranked, 1)

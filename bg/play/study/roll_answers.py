@@ -1,6 +1,6 @@
 """Answers about the plays of one roll in a replay."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from bg.analysis.hints import text
@@ -103,10 +103,10 @@ class AskedRoll:
     def _hint(self, judge: SearchPlayer) -> Hint:
         """With every play, in order of merit."""
         made = self.made
-        turn = (judge, made.before, made.dice, made.rules, self.stake)
-        usual = hint_for_roll(*turn, top=None, named=())
-        hint = hint_for_roll(*turn, top=None, named=[made, *self.typed])
-        return replace(hint, plays=_by_merit(hint.plays, usual.plays))
+        named = [made, *self.typed]
+        return hint_for_roll(
+            judge, made.before, made.dice, made.rules, self.stake, top=None, named=named
+        )
 
     def _listed(self, hint: Hint) -> dict[int, RankedPlay]:
         """By rank."""
@@ -133,19 +133,3 @@ class AskedRoll:
 def _placing(hint: Hint, play: Play) -> str:
     rank = [each.play for each in hint.plays].index(play) + 1
     return placing(rank, hint.legal_plays, hint.plays[rank - 1].loss)
-
-
-def _by_merit(ranked: Sequence[RankedPlay], usual: Sequence[RankedPlay]) -> list[RankedPlay]:
-    """A search puts first the plays that it judged most deeply, and it judges a named one so.
-
-    That would rank the worst play just behind the leaders. So a play that was judged more deeply
-    than `usual` takes its place by its equity.
-    """
-    usual_plies = {each.play: each.plies for each in usual}
-    best, *others = ranked
-    promoted = [each for each in others if each.plies > usual_plies[each.play]]
-    order = [each for each in others if each not in promoted]
-    for each in promoted:
-        worse = (place for place, other in enumerate(order) if other.equity < each.equity)
-        order.insert(next(worse, len(order)), each)
-    return [best, *order]

@@ -33,6 +33,14 @@ def test_an_included_play_is_judged_at_full_depth(model):
         rank_plays(search, START, (6, 5), poor)
 
 
+def test_including_the_worst_play_moves_no_other(model):
+    search = model.search(STANDARD, 1)
+    *others, worst = [each.play for each in rank_plays(search, START, (3, 1))]
+    order = [each.play for each in rank_plays(search, START, (3, 1), worst)]
+    assert [play for play in order if play != worst] == others
+    assert order.index(worst) >= len(others) - 2
+
+
 @pytest.mark.parametrize(("rules", "points"), [(STANDARD, 2), (CASUAL, 1)])
 def test_a_winning_play_is_scored_exactly(model, rules, points):
     search = model.search(rules, 1)
