@@ -127,6 +127,12 @@ class CubeChoice:
         return {Action.NO_DOUBLE: self.equities.no_double, Action.DOUBLE: -max(answers.values())}
 
     @property
+    def doublers_equity(self) -> float:
+        """After this action, and the right answer if it was a double."""
+        worth = self.options[self.action]
+        return -worth if self.action in ANSWERS else worth
+
+    @property
     def best_action(self) -> Action:
         """It is `action` itself if that lost nothing."""
         if not self.loss:

@@ -33,8 +33,8 @@ class Hop(NamedTuple):
     starred: bool = False
 
 
-def format_steps(steps: Sequence[Step]) -> str:
-    """Join each checker's steps, naming a point on the way only where it hits."""
+def routes(steps: Sequence[Step]) -> list[tuple[int, ...]]:
+    """Each checker's points from first to last, with one on the way only where it hits."""
     paths: list[list[int]] = []
     for step in sorted(steps, reverse=True):
         path = next((path for path in paths if path[-1] == step.source), None)
@@ -50,8 +50,13 @@ def format_steps(steps: Sequence[Step]) -> str:
         stops = [point for point in on_the_way if point in unnamed]
         unnamed -= set(stops)
         shown.append((source, *stops, target))
+    return shown
+
+
+def format_steps(steps: Sequence[Step]) -> str:
+    hits = {step.target for step in steps if step.hit}
     words = []
-    for points, count in sorted(Counter(shown).items(), reverse=True):
+    for points, count in sorted(Counter(routes(steps)).items(), reverse=True):
         stops_text = [point_name(point) + ("*" if point in hits else "") for point in points[1:]]
         hits -= set(points[1:])
         route = "/".join([point_name(points[0]), *stops_text])

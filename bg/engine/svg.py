@@ -3,13 +3,15 @@
 There are no ids or style sheets in it, so that any number of boards can share a page.
 """
 
-import math
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from bg.engine.board import BAR, HOME, OFF, ON_ROLL, WAITING, Board, pips
 from bg.engine.dice import Dice
 from bg.engine.ids.gnubg import position_id
-from bg.engine.stake import CENTRE, MAX_CUBE, NO_CUBE, Stake
+from bg.engine.notation import routes
+from bg.engine.stake import CENTRE, NO_CUBE, Stake
 from bg.engine.turn import Step
 
 NEAR = 0
@@ -42,6 +44,7 @@ _SPOTS = {1: "4", 2: "26", 3: "246", 4: "0268", 5: "02468", 6: "023568"}
 _SHAFT = 3  # half of an arrow's width
 _BARB = 9  # and of its head's
 _HEAD = 16  # the head's length
+_MOST_BEND = 40
 
 
 def board_svg(board: Board, stake: Stake | None = None) -> str:
@@ -80,15 +83,23 @@ def board_shapes(
         yield "".join(_cube_at_rest(stake.seen_by(mover)))
 
 
-def arrow_shapes(board: Board, steps: Iterable[Step], mover: int = NEAR) -> Iterator[str]:
-    """An arrow for each step, from the checker to where it lands. They take their group's paint."""
+def arrow_shapes(
+    board: Board, steps: Sequence[Step], mover: int = NEAR, bend: float = 1
+) -> Iterator[str]:
+    """An arrow for each move, from the checker to where it lands. They take their group's paint.
+
+    Arrows bend towards the middle. Two plays can share a picture if their `bend` differs.
+    """
     counts = board[ON_ROLL].tolist()
-    for step in steps:
-        counts[step.source] -= 1
-        start = _centre(mover, step.source, counts[step.source])
-        end = _centre(mover, step.target, counts[step.target])
-        counts[step.target] += 1
-        yield _arrow(start, end)
+    moves = Counter(move for route in routes(steps) for move in pairwise(route))
+    for (source, target), checkers in sorted(moves.items(), reverse=True):
+        counts[source] -= checkers
+        starts = [_centre(mover, source, counts[source] + more) for more in range(checkers)]
+        ends = [_centre(mover, target, counts[target] + more) for more in range(checkers)]
+        counts[target] += checkers
+        # From the top of the picture down, so that they do not cross.
+        for start, end in zip(sorted(starts), sorted(ends), strict=True):
+            yield _arrow(complex(*start), complex(*end), bend)
 
 
 def _base(side: int, point: int) -> tuple[float, int, int]:
@@ -168,7 +179,7 @@ def _cube_at_rest(stake: Stake) -> Iterator[str]:
         note = "no cube" if stake.limit == NO_CUBE else "Crawford"
         yield _text(WIDTH - 4, _MIDDLE, note, _LETTERING, 11, anchor="end")
         return
-    if stake.limit < MAX_CUBE:
+    if stake.is_limited:
         yield _text(WIDTH - 4, _BOTTOM + 12, f"limit {stake.limit}", _LETTERING, 11, anchor="end")
     if stake.owner == CENTRE:
         yield from _cube(_TRAY_X, _MIDDLE, stake.cube)
@@ -182,21 +193,38 @@ def _cube(x: float, y: float, value: int) -> Iterator[str]:
     yield _text(x, y, value, _CHECKERS[FAR][0], size=17 if value < 100 else 11)
 
 
-def _arrow(start: tuple[float, float], end: tuple[float, float]) -> str:
-    """Its outline is laid out along the line from `start` to `end`, and to each side of it."""
-    across = end[0] - start[0]
-    down = end[1] - start[1]
-    length = math.hypot(across, down)
-    neck = length - _HEAD
-    edge = [(0, _SHAFT), (neck, _SHAFT), (neck, _BARB)]
-    outline = [*edge, (length, 0), *((along, -aside) for along, aside in reversed(edge))]
+def _arrow(start: complex, end: complex, bend: float) -> str:
+    """A place is x + yj, so that multiplying by 1j turns a direction by a right angle."""
+    length = abs(end - start)
+    centre = (start + end) / 2
+    aside = _direction(start, end) * 1j
+    inward = complex(_BAR_X, _MIDDLE) - centre
+    if (aside / (inward or 1)).real < 0:
+        aside = -aside
+    control = centre + aside * bend * min(length / 5, _MOST_BEND)  # of a Bézier curve
 
-    corners = []
-    for along, aside in outline:
-        x = start[0] + (along * across - aside * down) / length
-        y = start[1] + (along * down + aside * across) / length
-        corners.append(f"{x:.0f},{y:.0f}")
-    return f'<polygon points="{" ".join(corners)}"/>'
+    heading = _direction(control, end)
+    neck = end - heading * _HEAD
+    # Half of the width, at the tail, in the middle and at the head.
+    tail = _direction(start, control) * 1j * _SHAFT
+    waist = _direction(start, end) * 1j * _SHAFT
+    throat = heading * 1j * _SHAFT
+    barb = heading * 1j * _BARB
+    outline = [
+        f"M{_places(start + tail)}",
+        f"Q{_places(control + waist, neck + throat)}",
+        f"L{_places(neck + barb, end, neck - barb, neck - throat)}",
+        f"Q{_places(control - waist, start - tail)}Z",
+    ]
+    return f'<path d="{"".join(outline)}"/>'
+
+
+def _direction(start: complex, end: complex) -> complex:
+    return (end - start) / abs(end - start)
+
+
+def _places(*places: complex) -> str:
+    return " ".join(f"{place.real:.0f},{place.imag:.0f}" for place in places)
 
 
 def _legend(board: Board, stake: Stake | None) -> Iterator[str]:

@@ -264,7 +264,7 @@ def _review(session: Session) -> str:
             f"How {player.name} played: {progress.rating(tally)}",
             f"  Error rate {tally.mean_error:.3f} points a decision,"
             f" over {plural(tally.decisions, 'decision')}.",
-            f"  Luck {player.luck:+.2f} points, against {rival.luck:+.2f} for {rival.name}.",
+            f"  Luck {player.luck:+z.2f} points, against {rival.luck:+z.2f} for {rival.name}.",
             *_worst_choices([judged for judged in unaided if judged.seat == seat]),
             "",
         ]

@@ -1,3 +1,4 @@
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -75,9 +76,9 @@ def test_arrows_go_from_the_checkers_that_leave_to_those_that_arrive(mover, fill
 
     tails = set()
     tips = set()
-    for arrow in shapes(picture_of(arrow_shapes(before.board, play.steps, mover)), "polygon"):
-        corners = [tuple(map(float, each.split(","))) for each in arrow.get("points").split()]
+    for arrow in shapes(picture_of(arrow_shapes(before.board, play.steps, mover)), "path"):
+        corners = [(int(x), int(y)) for x, y in re.findall(r"(\d+),(\d+)", arrow.get("d"))]
         tails.add(tuple((a + b) / 2 for a, b in zip(corners[0], corners[-1], strict=True)))
-        tips.add(corners[3])
+        tips.add(corners[4])
     assert tails == old - new
     assert tips == new - old

@@ -12,7 +12,7 @@ from bg.analysis.review.game import GameReview
 from bg.analysis.review.match_file import Review
 from bg.engine.svg import FAR, NEAR
 from bg.evaluation.search import Search
-from bg.formats.record import RecordedGame
+from bg.formats.record import Fault, RecordedGame
 
 
 class Person(NamedTuple):
@@ -28,6 +28,7 @@ class PageTurn:
     side: int  # where that person sits: NEAR or FAR
     mover: int  # where the side on roll sits
     chances: float  # of the near side, after the turn
+    gap: list[Fault]  # why a turn just before this one is missing
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ class Outline:
         games = []
         for number, (record, game) in enumerate(zip(review.records, review.games, strict=True), 1):
             first, second = sorted(_people(game), key=self.people.index)
-            turns = list(self._turns(game, first, at_score, f"{prefix}game-{number}"))
+            turns = list(self._turns(record, game, first, at_score, f"{prefix}game-{number}"))
             if turns:
                 final = turns[-1].chances
                 if record.result and (not at_score or match_score(record)):
@@ -96,7 +97,7 @@ class Outline:
         return PageMatch(review, games, at_score)
 
     def _turns(
-        self, game: GameReview, near: Person, at_score: bool, address: str
+        self, record: RecordedGame, game: GameReview, near: Person, at_score: bool, address: str
     ) -> Iterator[PageTurn]:
         people = _people(game)
         sides = [NEAR if person == near else FAR for person in people]
@@ -110,6 +111,7 @@ class Outline:
                 side=sides[turn.seat],
                 mover=mover,
                 chances=chances if mover == NEAR else 1 - chances,
+                gap=_gap_before(record, turn.play.move) if turn.play else [],
             )
 
 
@@ -121,6 +123,14 @@ def match_score(record: RecordedGame) -> tuple[int, int] | None:
     winner, points = record.result
     won = stake.score[winner] + points
     return (won, stake.score[1 - winner]) if won >= stake.length else None
+
+
+def _gap_before(record: RecordedGame, move: int) -> list[Fault]:
+    moves = record.game.moves
+    if not move or moves[move].play.before == moves[move - 1].play.after:
+        return []
+    first, last = record.lines[move - 1 : move + 1]
+    return [fault for fault in record.faults if first <= fault.line <= last]
 
 
 def _people(review: GameReview) -> tuple[Person, Person]:

@@ -4,6 +4,8 @@
 const $ = (selector, parent = document) => parent.querySelector(selector);
 const $$ = (selector, parent = document) => [...parent.querySelectorAll(selector)];
 
+const REACH = 12; // pixels from a blunder's mark within which a click means it
+
 const shapes = $$("svg > g", $("#shapes").content);
 // A turn's link on its game's score sheet. Both lists are in the order of play.
 const links = $$(".sheet a");
@@ -44,6 +46,13 @@ function showMatch() {
   const match = turnsOfMatch();
   const share = (match.indexOf(current) + 0.5) / match.length;
   $(".cursor", summary()).style.left = `${100 * share}%`;
+  const pan = $(".pan", summary());
+  pan.scrollLeft = share * pan.scrollWidth - pan.clientWidth / 2;
+
+  // Tab stops only at this game's blunders, since a match can have a hundred.
+  const game = current.template.id.replace(/\d+$/, "");
+  for (const mark of $$(".plot a", summary())) mark.tabIndex = mark.hash.startsWith(`#${game}`) ? 0 : -1;
+  if (!$(`[data-person="${studied}"]`, summary())) studied = null; // they are not in this match
 }
 
 function showBoard() {
@@ -73,14 +82,16 @@ function showArrows(chosen) {
 
 function showPlace() {
   const game = turns.filter((turn) => turn.sheet === current.sheet);
-  const mistakes = studied === null ? [] : stops();
-  const lines = [`Game ${current.sheet.dataset.number}, turn ${game.indexOf(current) + 1}/${game.length}`];
-  if (mistakes.includes(current)) {
-    lines.push(`Mistake ${mistakes.indexOf(current) + 1} of ${mistakes.length}`);
-  } else if (mistakes.length) {
-    lines.push("Mistakes only");
+  const number = current.sheet.dataset.number;
+  $("#place").textContent = `Game ${number}, turn ${game.indexOf(current) + 1}/${game.length}`;
+
+  $("#studied").hidden = studied === null;
+  if (studied !== null) {
+    const { name } = $(`[data-person="${studied}"]`).dataset;
+    const place = stops().indexOf(current) + 1;
+    const mistake = place ? `Mistake ${place}/${stops().length}` : "Mistakes";
+    $("#studied").textContent = `${mistake} of ${name}`;
   }
-  $("#place").textContent = lines.join("\n");
 
   // Not `disabled`, which would take the keyboard's focus away.
   for (const [id, target] of Object.entries(STEPS)) $(`#${id}`).setAttribute("aria-disabled", !target());
@@ -98,33 +109,45 @@ function copiesOf(numbers) {
 const summary = () => $(`section[data-match="${current.match}"]`);
 const turnsOfMatch = () => turns.filter((turn) => turn.match === current.match);
 const stops = () => turns.filter((turn) => studied === null || turn.mistake === studied);
-const openings = turns.filter((turn, index) => turn.sheet !== turns[index - 1]?.sheet);
 const after = (choices) => choices.find((turn) => turn.index > current.index);
 const before = (choices) => choices.filter((turn) => turn.index < current.index).pop();
+
+// The first stop of each game.
+const openings = () => stops().filter((turn, index, all) => turn.sheet !== all[index - 1]?.sheet);
 
 // Where each button leads, if anywhere.
 const STEPS = {
   previous: () => before(stops()),
   next: () => after(stops()),
-  "previous-game": () => before(openings),
-  "next-game": () => after(openings),
+  "previous-game": () => before(openings()),
+  "next-game": () => after(openings()),
 };
 
-function go(turn) {
+// Steps replace the address, so that Back does not retrace every turn.
+function step(turn) {
   if (!turn) return;
   show(turn);
-  // Steps replace the address, so that Back leaves the page and does not retrace every turn.
   history.replaceState(null, "", `#${turn.template.id}`);
 }
 
-function turnAt(address) {
-  return turns.find((turn) => turn.template.id === address);
+function jump(turn) {
+  if (turn !== current) history.pushState(null, "");
+  step(turn);
+  reveal();
+}
+
+// An address that names no turn leads to the start of its game or match, if there is one.
+function turnAt(hash) {
+  const address = hash.slice(1);
+  const part = `${address.replace(/-turn-.*/, "")}-`;
+  const exact = turns.find((turn) => turn.template.id === address);
+  return exact ?? turns.find((turn) => turn.template.id.startsWith(part)) ?? turns[0];
 }
 
 function study(person) {
   studied = person;
   if (person === null) return showPlace();
-  go(stops().find((turn) => turn.match === current.match));
+  jump(stops().find((turn) => turn.match === current.match));
 }
 
 function studyNextPerson() {
@@ -132,16 +155,15 @@ function studyNextPerson() {
   study(people[people.indexOf(studied) + 1] ?? null);
 }
 
-// The smallest scroll that brings the board on to the screen.
+// The smallest scroll that brings the board and its verdict on to the screen.
 function reveal() {
+  $("#study").scrollIntoView({ block: "nearest" });
   $("#table").scrollIntoView({ block: "nearest" });
 }
 
 function followAddress() {
-  const turn = turnAt(location.hash.slice(1));
-  if (!turn) return;
-  show(turn);
-  $("#study").scrollIntoView({ block: "nearest" });
+  if (!location.hash) return show(turns[0]);
+  step(turnAt(location.hash));
   reveal();
 }
 
@@ -163,7 +185,15 @@ async function copy(line) {
   }
 }
 
+// Blunders may overlap, so it is the nearest one within reach, or else the turn below the click.
 function turnInPlot(plot, event) {
+  const distance = (mark) => {
+    const { x, y, width, height } = mark.getBoundingClientRect();
+    return Math.hypot(x + width / 2 - event.clientX, y + height / 2 - event.clientY);
+  };
+  const [nearest] = $$("a", plot).sort((a, b) => distance(a) - distance(b));
+  if (nearest && distance(nearest) < REACH) return turnAt(nearest.hash);
+
   const { left, width } = plot.getBoundingClientRect();
   const match = turnsOfMatch();
   const index = Math.floor((match.length * (event.clientX - left)) / width);
@@ -172,20 +202,24 @@ function turnInPlot(plot, event) {
 
 function onClick(event) {
   const inside = (selector) => event.target.closest(selector);
-  if (event.ctrlKey || event.metaKey || event.shiftKey) return; // a link into a new tab
-  if (inside(".sheet a, figure a")) {
-    event.preventDefault();
-    go(turnAt(inside("a").hash.slice(1)));
-    reveal();
-  } else if (inside(".plot")) {
-    go(turnInPlot(inside(".plot"), event));
-    reveal();
-  } else if (inside("nav button")) {
-    go(STEPS[inside("button").id]());
+  const byPointer = event.detail > 0;
+  if (inside("a") && (event.ctrlKey || event.metaKey || event.shiftKey)) return; // for a new tab
+  if (inside("a")) event.preventDefault();
+
+  if (inside(".skip")) {
+    $("#study").focus();
+  } else if (inside(".plot") && byPointer) {
+    jump(turnInPlot(inside(".plot"), event));
+  } else if (inside("a")) {
+    jump(turnAt(inside("a").hash));
+  } else if (inside("nav > button")) {
+    step(STEPS[inside("button").id]());
+  } else if (inside("#studied")) {
+    $("#next").focus();
+    study(null);
   } else if (inside("[data-person]")) {
     const { person } = inside("[data-person]").dataset;
     study(person === studied ? null : person);
-    reveal();
   } else if (inside(".id button")) {
     copy(inside(".id"));
   } else if (inside(".plays tr:has(button)")) {
@@ -196,13 +230,13 @@ function onClick(event) {
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.key.toLowerCase();
-  const step = { arrowleft: "previous", arrowright: "next" }[key];
-  if (step) {
-    go(STEPS[event.shiftKey ? `${step}-game` : step]());
+  const way = { arrowleft: "previous", arrowright: "next" }[key];
+  if (way) {
+    step(STEPS[event.shiftKey ? `${way}-game` : way]());
   } else if (key === "m") {
     studyNextPerson();
   } else if (key === "c") {
-    copy($$("#turn .id").pop());
+    copy($("#turn .id"));
   } else if (/^[1-9]$/.test(key)) {
     choosePlay($$("#turn .plays tr:has(button)")[key - 1]);
   } else {
@@ -214,6 +248,5 @@ function onKey(event) {
 addEventListener("click", onClick);
 addEventListener("keydown", onKey);
 addEventListener("hashchange", followAddress);
-$("#matches")?.addEventListener("change", (event) => go(turnAt(event.target.value)));
-show(current);
+$("#matches")?.addEventListener("change", (event) => step(turnAt(event.target.value)));
 followAddress();

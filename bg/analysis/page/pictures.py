@@ -23,8 +23,10 @@ class Pictures:
         shapes = board_shapes(last.position.board, last.stake, mover, last.dice, turn.offer)
         return self._numbered(shapes)
 
-    def arrows(self, play: Play, mover: int) -> str:
-        return self._numbered(arrow_shapes(play.before.board, play.steps, mover))
+    def arrows(self, play: Play, mover: int, is_best: bool) -> str:
+        """Those of the best play bend least, so that another's show beside them."""
+        bend = 1 if is_best else 2.5
+        return self._numbered(arrow_shapes(play.before.board, play.steps, mover, bend))
 
     def _numbered(self, shapes: Iterable[str]) -> str:
         numbers = (self._numbers.setdefault(shape, len(self._numbers)) for shape in shapes)

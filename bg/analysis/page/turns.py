@@ -75,11 +75,7 @@ class ReviewedTurn:
     def match_chances(self, search: Search) -> float:
         """The same for the match, if it is one."""
         last = self.last
-        if isinstance(last, Decision):
-            equity = last.played.equity
-        else:
-            equity = last.options[last.action]  # for the side that chose
-            equity = -equity if last.action in ANSWERS else equity
+        equity = last.played.equity if isinstance(last, Decision) else last.doublers_equity
         chance = match_chance(search.cube, equity, last.stake)
         assert chance is not None
         return chance

@@ -42,7 +42,17 @@ def terms(match: PageMatch) -> str:
     last = match.review.records[-1]
     if last.result and (score := match_score(last)):
         text += f" {last.game.names[last.result.winner]} won {score[0]}-{score[1]}."
+    elif len(match.games) > 1:
+        text += f" Points won: {_points_won(match)}."
     return text
+
+
+def _points_won(match: PageMatch) -> str:
+    points = {person.name: 0 for game in match.games for person in game.people}
+    for game in match.games:
+        if result := game.record.result:
+            points[game.record.game.names[result.winner]] += result.points
+    return ", ".join(f"{name} {won}" for name, won in points.items())
 
 
 def judge_name(match: PageMatch) -> str:
@@ -100,6 +110,8 @@ def standing(shown: PageTurn, side: int) -> str:
     parts = [f"{last.position.pips[index]} pips"]
     if last.stake and last.stake.length:
         parts.append(f"score {last.stake.score[index]} of {last.stake.length}")
+    if last.stake and last.stake.crawford and last.stake.score[index] == last.stake.length - 1:
+        parts.append("Crawford")
     return ", ".join(parts)
 
 

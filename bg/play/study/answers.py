@@ -70,6 +70,8 @@ def placing(rank: int, count: int, loss: float) -> str:
     >>> placing(3, 16, 0.0412), placing(1, 2, 0)
     ('3rd of 16, and loses 0.041', '1st of 2, and loses nothing')
     """
+    if count == 1:
+        return "the only choice"
     lost = f"{loss:.3f}" if round(loss, 3) else "nothing"
     return f"{ordinal(rank)} of {count}, and loses {lost}"
 

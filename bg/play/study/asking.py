@@ -168,7 +168,8 @@ class Asker:
             raise InputError("this step has no roll to play: try double, no double, take or pass")
         stake = stake_to_judge(game.stake_at(index), None)
         typed = tuple(self._notes.typed)
-        return AskedRoll(game.names[event.seat], event.seat, event.play, stake, typed)
+        name = game.names[event.seat]
+        return AskedRoll(name, event.seat, event.play, stake, typed, self._replay.is_one_play)
 
     def _cube(self) -> AskedCube:
         """At a roll it is the double that the mover made before it, or could have made."""

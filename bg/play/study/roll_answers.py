@@ -37,6 +37,11 @@ class AskedRoll:
     made: Play
     stake: Stake | None  # as the mover saw it, or None if the game is judged without one
     typed: tuple[Play, ...] = ()
+    is_answer: bool = False  # it was made a moment ago, in the quiz or in a game
+
+    @property
+    def _title(self) -> str:
+        return "Your choice just now" if self.is_answer else "The play made"
 
     def read(self, typed: str) -> Play:
         """A play in the mover's own numbers. Those of the other side are a likely slip."""
@@ -60,7 +65,7 @@ class AskedRoll:
         hint = self._hint(judge)
         ranking = [f"{play} is {_placing(hint, play)}."]
         if play != self.made:
-            ranking.append(f"The play made, {self.made}, is {_placing(hint, self.made)}.")
+            ranking.append(f"{self._title}, {self.made}, is {_placing(hint, self.made)}.")
 
         remark = hint.remarks[play]
         wide = [ranking[0], remark, wording.joined(*ranking[1:], judged_by(hint))]
@@ -74,7 +79,7 @@ class AskedRoll:
         count = plural(hint.legal_plays, "legal play") if self.made.steps else "no legal move"
         heading = f"{self.name} has {count} with {wording.roll(self.made.dice)}."
         typed = (play for play in self.typed if play != self.made)
-        made = f"The play made, {self.made}, is {_placing(hint, self.made)}."
+        made = f"{self._title}, {self.made}, is {_placing(hint, self.made)}."
         wide = [
             wording.joined(heading, judged_by(hint), "Chances are in %."),
             text.plays_table(list(listed.values()), self.stake),
@@ -93,7 +98,7 @@ class AskedRoll:
         hint = self._hint(judge)
         hint = replace(hint, plays=list(self._listed(hint).values()))
         for rollout in rolled_out(hint, judge, games, workers):
-            wide = [*text.rollout_text(rollout).split("\n\n"), f"The play made was {self.made}."]
+            wide = [*text.rollout_text(rollout).split("\n\n"), f"{self._title} was {self.made}."]
             narrow = [games_so_far(rollout, games), *self._rolled_rows(rollout)]
             yield Answer("Rollout", wide, narrow, rollout.games)
 

@@ -341,7 +341,9 @@ class PlainGame:
 
     def _save(self, name: str) -> None:
         if not self.session.is_over:
-            raise InputError("the game saves itself after every move; a .mat file is for the end")
+            raise InputError(
+                "the game saves itself after every move; a .mat file or a page is for the end"
+            )
         self._print(f"Saved as {export.save(self.session.games, name)}")
 
     def _new(self) -> None:

@@ -1,5 +1,6 @@
 """The page in a real browser, opened from its file."""
 
+import re
 import shutil
 
 import pytest
@@ -12,6 +13,7 @@ CHROMIUM = shutil.which("chromium")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
+ON_ITS_SIDE = PHONE | {"viewport": {"width": 740, "height": 360}}
 
 
 @pytest.fixture(scope="module")
@@ -91,14 +93,14 @@ def test_a_link_opens_on_its_turn_with_the_cubes_equities(opened, review_and_pag
 
     page.evaluate("location.hash = 'game-2-turn-3'")
     page.wait_for_selector("#turn h2:has-text('South plays 4-2')")
-    assert "North plays 3-1" in opened("#game-9-turn-%").inner_text("#turn h2")
+    assert address(opened("#game-2-turn-%")) == "game-2-turn-1"
 
 
 def test_a_mistake_has_arrows_a_remark_and_an_id_to_copy(opened):
     page = opened(permissions=["clipboard-read", "clipboard-write"])
     assert page.locator("#position circle[r='15.5']").count() == 30
-    assert page.locator("#arrows .best polygon").count() == 2
-    assert page.locator("#arrows .made polygon").count() == 2
+    assert page.locator("#arrows .best path").count() == 2
+    assert page.locator("#arrows .made path").count() == 2
     assert "8/5 6/5 was better than 24/23 24/21" in page.inner_text("#turn")
     press(page, "2")
     assert page.locator("#arrows > g").count() == 1
@@ -113,7 +115,7 @@ def test_one_players_mistakes_alone_by_keyboard(opened):
     page = opened()
     press(page, "Tab", "Tab", "Tab", "Enter")  # past the skip link and the list of matches
     assert page.get_attribute(":focus", "aria-pressed") == "true"
-    count = int(page.inner_text("#place").split()[-1])
+    count = int(re.fullmatch(r"Mistake 1/(\d+) of North", page.inner_text("#studied"))[1])
     seen = set()
     for _ in range(count):
         assert page.inner_text("#turn h2").startswith("North")
@@ -125,8 +127,11 @@ def test_one_players_mistakes_alone_by_keyboard(opened):
 
     press(page, "m")
     assert not page.inner_text("#turn h2").startswith("North")
+    page.select_option("#matches", index=0)  # which that player is not in
+    assert page.is_hidden("#studied")
     press(page, "m")
-    assert "Mistake" not in page.inner_text("#place")
+    page.click("#studied")
+    assert press(page, "ArrowRight", "ArrowRight") == "game-1-turn-3"
 
 
 def test_a_click_on_the_graph_goes_to_that_turn(opened):
@@ -136,14 +141,18 @@ def test_a_click_on_the_graph_goes_to_that_turn(opened):
     plot = page.locator(".plot:visible")
     plot.click(position={"x": plot.bounding_box()["width"] * 11.5 / 14, "y": 2})
     assert address(page) == "game-2-turn-1"
+    page.go_back()
+    page.wait_for_selector("#turn h2:has-text('North doubles to 2')")
 
 
-@pytest.mark.parametrize("device", [DESKTOP, PHONE])
-@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize(
+    ("device", "scheme"), [(DESKTOP, "light"), (PHONE, "dark"), (ON_ITS_SIDE, "light")]
+)
 def test_a_linked_board_and_its_buttons_are_on_the_screen(opened, device, scheme):
     page = opened("#match-2-game-1-turn-1", device, color_scheme=scheme)
     size = device["viewport"]
     assert page.evaluate("document.documentElement.scrollWidth") == size["width"]
+    assert page.eval_on_selector("#turn", "panel => panel.scrollWidth <= panel.clientWidth")
     for part in ("#board", "#next"):
         box = page.locator(part).bounding_box()
         assert 0 <= box["y"] <= size["height"] - box["height"]

@@ -11,6 +11,8 @@ from bg.analysis.page import writer
 from bg.analysis.page.outline import Outline
 from bg.analysis.page.turns import listed_plays, reviewed_turns
 from bg.engine.step import Action
+from bg.formats.match_files import read_games
+from bg.formats.record import Fault
 from tests.analysis.page.helpers import MARKUP, MATCH, match_file, match_games
 
 NET = ("--network", "net")
@@ -168,3 +170,13 @@ def test_a_page_replaces_only_a_page_of_ours(gammon, tmp_path):
     page.write_text("<!doctype html><title>My club</title>", "utf-8")
     assert "exists and is not a page that Gammon wrote" in gammon(*command).err
     assert "My club" in page.read_text("utf-8")
+
+
+def test_a_turn_after_a_gap_says_why(tmp_path, search):
+    [record, _] = read_games(match_file(tmp_path))
+    del record.game.moves[1], record.lines[1]
+    record.game.cube_actions = []
+    record.faults = [Fault(5, "an illegal play"), Fault(8, "another")]
+    review = replace(bg.review(record.game, network="net"), records=[record])
+    gaps = [shown.gap for shown in Outline([review], search).matches[0].turns]
+    assert gaps[:3] == [[], record.faults[:1], []]

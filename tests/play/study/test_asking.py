@@ -117,7 +117,7 @@ def test_each_step_of_a_beaver_is_answered_for_the_side_that_chose():
 def test_no_legal_move_and_a_forced_last_play():
     last = game_of(position({1: 1}, {6: 1}), (2, 1), "1/off")
     replay, asker = asking(game_of(SHUT_OUT, (6, 6), "pass", Stake()), last)
-    assert "pass is 1st of 1" in answer(asker, "pass")
+    assert "pass is the only choice" in answer(asker, "pass")
     assert "Bob has no legal move" in answer(asker, "hint")
     assert "Pass is 2nd of 2" in answer(asker, "drop")
     replay.go(1)

@@ -46,7 +46,7 @@ def test_a_typed_play_is_drawn_described_and_judged():
 
 def test_b_alone_is_back_and_before_a_number_it_is_the_bar():
     text = transcript(game_of(position({25: 1}, {6: 2}), (2, 1), "bar/22"), "b 22", "b")
-    assert "bar/22 is 1st of 1" in text and "There is no more" in text
+    assert "bar/22 is the only choice" in text and "There is no more" in text
 
 
 def test_ctrl_c_stops_a_rollout_and_the_replay_goes_on():

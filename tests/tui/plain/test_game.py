@@ -83,7 +83,7 @@ def test_spellings(typed):
         ("8/5 6/5\nhistory", "   1. Ann 3-1: 8/5 6/5\n   2. random "),
         ("HELP odds", "11  12  14  15  15  17"),
         ("help me", "There is no page 'me'"),
-        ("save", "a .mat file is for the end"),
+        ("save", "or a page is for the end"),
         ("hnit", "'hnit' is no play and no command"),
         ("8/5 " * 5000, "That line is too long"),
         ("menu\neasy\nBob\nblack\ncasual", "Bob (X) against easy (O), casual rules"),
