@@ -187,7 +187,9 @@ class TestCluster:
             """Like gnubg's, it cleans up once its worker has gone, and must be left to do so."""
             script = 'read line; touch "$0"'
             sys.helper = subprocess.Popen(
-                ["sh", "-c", script, tmp_path / "tidied"], stdin=subprocess.PIPE
+                ["sh", "-c", script, tmp_path / "tidied"],
+                stdin=subprocess.PIPE,
+                start_new_session=True,  # as a tether is, since Ray ends a worker's process group
             )
 
         with open_workers(None, nodes.address) as workers:
