@@ -33,6 +33,17 @@ def shared_data():
     return folder
 
 
+@pytest.fixture
+def saved(tmp_path):
+    """Writes bytes or text to a file, and gives its path."""
+
+    def saved(data, name="match"):
+        (tmp_path / name).write_bytes(data if isinstance(data, bytes) else data.encode())
+        return tmp_path / name
+
+    return saved
+
+
 class Ended(NamedTuple):
     status: int
     out: str

@@ -12,8 +12,8 @@ from bg.arena.statistics import Values, position_error
 from bg.engine.batch import GameBatch
 from bg.engine.board import START, Boards, Indices
 from bg.engine.dice import Dice, Keys, Rolls, draws, game_keys, parse_dice
-from bg.engine.ids.any_id import split_dice
-from bg.engine.position import Position, read_position, read_stake
+from bg.engine.ids.any_id import read_stake, split_dice
+from bg.engine.position import Position, read_position
 from bg.engine.rules import Rules
 from bg.engine.stake import MONEY, Stake, Stakes, stack_stakes, turned_stakes
 from bg.errors import InputError, PositionError, quoted

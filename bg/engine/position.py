@@ -22,14 +22,13 @@ from bg.engine.board import (
 )
 from bg.engine.checks import board_fault
 from bg.engine.dice import Dice, checked_dice
-from bg.engine.ids.any_id import read_any_id, read_any_stake
+from bg.engine.ids.any_id import read_any_id
 from bg.engine.ids.gnubg import position_id, read_position_id
 from bg.engine.ids.typed import is_typed, read_typed
 from bg.engine.ids.xgid import read_xgid, xgid
 from bg.engine.moves import expand
 from bg.engine.notation import follow_hops, format_steps, read_hops
 from bg.engine.rules import STANDARD, Rules, margins, rules_named
-from bg.engine.stake import Stake
 from bg.engine.svg import board_svg
 from bg.engine.turn import Step, Turn
 from bg.errors import PositionError
@@ -240,8 +239,3 @@ def read_position(text: str) -> tuple[Position, Dice | None]:
     """The position and any dice in `start`, an ID of any kind, or a typed position."""
     board, dice = read_any_id(text)
     return Position.from_board(board), dice
-
-
-def read_stake(text: str) -> Stake | None:
-    """The cube and score in any text that `read_position` reads, if it has them."""
-    return read_any_stake(text)

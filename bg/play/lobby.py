@@ -7,8 +7,9 @@ from pathlib import Path
 from bg.analysis.terms import stake_to_judge
 from bg.engine.batch import check_cube_rules
 from bg.engine.dice import MAX_SEED, checked_seed
+from bg.engine.ids.any_id import read_stake
 from bg.engine.ids.typed_stake import TypedStake
-from bg.engine.position import read_position, read_stake
+from bg.engine.position import read_position
 from bg.engine.rules import STANDARD, rules_named
 from bg.engine.stake import MAX_CUBE, Stake, checked_length
 from bg.errors import GammonError, InputError, quoted

@@ -10,9 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bg import Position
+from bg.engine.ids.any_id import read_stake
 from bg.engine.ids.gnubg import match_id
 from bg.engine.ids.xgid import xgid
-from bg.engine.position import read_position, read_stake
+from bg.engine.position import read_position
 from bg.engine.stake import Stake
 from bg.errors import PositionError
 from tests.engine.positions import BAR, CLOSED_BOARD, any_dice, any_position, position

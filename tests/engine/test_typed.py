@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bg.engine.ids.any_id import split_dice
+from bg.engine.ids.any_id import read_stake, split_dice
 from bg.engine.ids.typed import is_typed
 from bg.engine.ids.typed_stake import TypedStake
-from bg.engine.position import Position, read_position, read_stake
+from bg.engine.position import Position, read_position
 from bg.engine.stake import CENTRE, Stake
 from bg.errors import InputError, PositionError
 from tests.helpers import played_turns, position

@@ -15,8 +15,8 @@ from bg.analysis.benchmark.labels import Labeller
 from bg.analysis.terms import stake_to_judge
 from bg.arena.statistics import Values
 from bg.engine.dice import Dice, checked_dice, parse_dice
-from bg.engine.ids.any_id import split_dice
-from bg.engine.position import Play, Position, read_position, read_stake
+from bg.engine.ids.any_id import read_stake, split_dice
+from bg.engine.position import Play, Position, read_position
 from bg.engine.stake import Stake
 from bg.errors import InputError, plural, quoted
 from bg.files import read_text

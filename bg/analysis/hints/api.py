@@ -10,9 +10,10 @@ from bg.analysis.hints.judging import hint_before_roll, hint_for_roll, roll_out
 from bg.analysis.rollout import Rollout
 from bg.analysis.terms import stake_to_judge
 from bg.engine.dice import Dice, checked_seed, parse_dice
+from bg.engine.ids.any_id import read_stake
 from bg.engine.ids.typed import is_typed, is_well_typed
 from bg.engine.ids.typed_stake import TypedStake
-from bg.engine.position import Play, Position, read_position, read_stake
+from bg.engine.position import Play, Position, read_position
 from bg.engine.rules import STANDARD, Rules, rules_named
 from bg.engine.stake import Stake
 from bg.errors import InputError, PositionError, quoted

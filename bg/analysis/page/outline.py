@@ -34,12 +34,10 @@ class PageTurn:
 @dataclass(frozen=True)
 class PageGame:
     record: RecordedGame
-    review: GameReview
     people: tuple[Person, Person]  # near, then far
     turns: list[PageTurn]
-    final_chances: (
-        float  # of the near side, since a resignation may settle what the turns left open
-    )
+    # Of the near side, since a resignation may settle what the turns left open.
+    final_chances: float
 
 
 @dataclass(frozen=True)
@@ -93,7 +91,7 @@ class Outline:
                 final = turns[-1].chances
                 if record.result and (not at_score or match_score(record)):
                     final = float(_people(game)[record.result.winner] == first)
-                games.append(PageGame(record, game, (first, second), turns, final))
+                games.append(PageGame(record, (first, second), turns, final))
         return PageMatch(review, games, at_score)
 
     def _turns(

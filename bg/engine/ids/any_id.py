@@ -58,7 +58,7 @@ def read_any_id(text: str) -> tuple[Board, Dice | None]:
         raise PositionError(f"after the position, {error}") from None
 
 
-def read_any_stake(text: str) -> Stake | None:
+def read_stake(text: str) -> Stake | None:
     """The cube and score in the same texts, with the side on roll as side 0.
 
     A Position ID alone has none. While a double is on offer, the cube is as it was before it.

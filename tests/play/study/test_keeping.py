@@ -47,15 +47,6 @@ def renamed(games, names):
 
 
 @pytest.fixture
-def saved(tmp_path):
-    def saved(data, name="match.mat"):
-        (tmp_path / name).write_bytes(data if isinstance(data, bytes) else data.encode())
-        return tmp_path / name
-
-    return saved
-
-
-@pytest.fixture
 def keep(gammon, saved):
     """Keeps a file that is then deleted, and gives what was said of it."""
 
