@@ -50,11 +50,11 @@ def rankings_from(turns: Trajectories, model: Model, stage: Stage, rules: Rules)
     return Rankings(ranking.plays.after, ranking.scores, np.diff(ranking.plays.offsets))
 
 
-def pruner_settings(stage: Stage) -> Stage:
+def pruner_settings(stage: Stage, deep: bool) -> Stage:
     """The stage, as the pruner's optimiser takes it. Its steps are too small to share out."""
     return stage.model_copy(
         update={
-            "optimiser": "muon",
+            "optimiser": "soap" if deep else "muon",
             "rate": stage.pruner_rate,
             "final_rate": stage.pruner_rate / _RATE_FALLS,
             "weight_decay": 0.01,

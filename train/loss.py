@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from bg.nn.pruner import TEMPERATURE
-from bg.train.run.config import SMALL_MISS, Stage
+from bg.train.run.config import SILENT, SMALL_MISS, Stage
 
 
 def value_loss(
@@ -46,6 +46,16 @@ def comparison_loss(errors: Tensor, compared: Tensor) -> Tensor:
     """A choice of play depends only on differences, as in comparison training (Tesauro, 1989)."""
     misses = (1 + (errors.diff() / SMALL_MISS).square()).sqrt() - 1  # pseudo-Huber
     return 2 * SMALL_MISS**2 * (misses * compared[1:]).sum() / len(errors)
+
+
+def sparsity_loss(sums: Tensor) -> Tensor:
+    """Roughly the share of a layer's units that fire: the Hoyer-Square measure (Yang et al., 2020).
+
+    The next layer skips the others, so a sparser network is a faster one.
+    """
+    fired = sums.relu()  # (n, units)
+    measures = fired.sum(dim=1).square() / (fired.square().sum(dim=1) + SILENT)
+    return measures.mean() / sums.shape[1]
 
 
 def distillation_loss(scores: Tensor, equities: Tensor) -> Tensor:

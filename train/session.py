@@ -144,7 +144,14 @@ def _first_model(run: RunWriter, config: Config, plugins: Plugins) -> Model:
         activation = init.activation
 
     net = new_net(
-        encoding, hidden, activation, settings.pruner, config.seed, plugins.module, settings.bearoff
+        encoding,
+        hidden,
+        activation,
+        settings.pruner,
+        config.seed,
+        plugins.module,
+        settings.bearoff,
+        settings.deep_pruner,
     )
     if init:
         net.adopt(init.tensors)

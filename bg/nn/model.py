@@ -32,7 +32,7 @@ from bg.nn.tensor_file import read_tensors, write_tensors
 if TYPE_CHECKING:  # torch is imported only when it is needed
     from bg.nn.torch_net import Net, TorchNetwork
 
-FORMAT_VERSION = 2  # it only added keys, so version 1 is read in the same way
+FORMAT_VERSION = 3  # each only added keys or tensors, so all are read in the same way
 
 _OTHER = {"module": "another module", "features": "other features"}
 _OTHER_ANSWERS = "this code does not give the answers that were stored"
@@ -70,6 +70,10 @@ class Model:
         return "pruner.output.weight" in self.tensors
 
     @property
+    def has_deep_pruner(self) -> bool:
+        return "pruner.middle.weight" in self.tensors
+
+    @property
     def has_module(self) -> bool:
         return any(name.startswith("module.") for name in self.tensors)
 
@@ -99,7 +103,9 @@ class Model:
     def pruner(self) -> PrunerNetwork | None:
         if not self.has_pruner:
             return None
-        return PrunerNetwork(self._layer("pruner.hidden"), self.tensors["pruner.output.weight"][0])
+        middle = self._layer("pruner.middle") if self.has_deep_pruner else None
+        output = self.tensors["pruner.output.weight"][0]
+        return PrunerNetwork(self._layer("pruner.hidden"), middle, output)
 
     def search(self, rules: Rules, plies: int = 0, first_pass: Filter | None = None) -> Search:
         return Search(self.evaluator, rules, plies, self.pruner, first_pass)
@@ -128,6 +134,7 @@ class Model:
             seed=seed,
             module=self.module,
             bearoff=self.bearoff,
+            deep_pruner=self.has_deep_pruner,
         )
         net.adopt(self.tensors)
         return net
@@ -317,9 +324,13 @@ class Model:
                 shapes[f"layers.{index}.weight"] = (width, widths[index])
                 shapes[f"layers.{index}.bias"] = (width,)
         if self.has_pruner:
-            shapes["pruner.hidden.weight"] = (pruner.UNITS, RAW.size)
-            shapes["pruner.hidden.bias"] = (pruner.UNITS,)
-            shapes["pruner.output.weight"] = (1, pruner.UNITS)
+            units = pruner.DEEP if self.has_deep_pruner else pruner.SHALLOW
+            shapes["pruner.hidden.weight"] = (units[0], RAW.size)
+            shapes["pruner.hidden.bias"] = (units[0],)
+            if self.has_deep_pruner:
+                shapes["pruner.middle.weight"] = (units[-1], units[0])
+                shapes["pruner.middle.bias"] = (units[-1],)
+            shapes["pruner.output.weight"] = (1, units[-1])
 
         ours = {name: x for name, x in self.tensors.items() if not name.startswith("module.")}
         if shapes != {name: tensor.shape for name, tensor in ours.items()}:

@@ -1,29 +1,31 @@
 """A tiny network that picks the few plays of a roll worth showing to the main one.
 
-It has raw inputs, 64 squared-ReLU units and one output: how good a result is for the side that
-played it. Only differences between the results of one roll mean anything.
+It has raw inputs, one or two layers of squared-ReLU units, and one output: how good a result is for
+the side that played it. Only differences between the results of one roll mean anything.
 """
 
 import functools
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bg.compiled.bits import lowest_bit
 from bg.compiled.jit import brief_kernel, inline, kernel
-from bg.compiled.simd import Vector, aligned_zeros, bits, convert, load, total, where
+from bg.compiled.simd import Vector, aligned_zeros, bits, convert, load, store, total, where, zeros
 from bg.engine.board import (
     BOARD_SIZE,
     CHECKERS,
     OFF,
     ON_ROLL,
     SIDE_SIZE,
+    SLOTS,
     WAITING,
     Boards,
     Indices,
     empty_boards,
     load_sides,
+    weighted,
 )
 from bg.engine.dice import Rolls
 from bg.engine.moves import MAX_PLAYS, Plays, expand, write_plays, write_result
@@ -33,18 +35,30 @@ from bg.evaluation.ranking import Filter
 from bg.nn.encodings import RAW
 from bg.nn.quantise import Layer
 
-UNITS = 64
+SHALLOW = (64,)  # the widths of its layers
+DEEP = (128, 16)
 TEMPERATURE = 0.03  # the equity that one unit of its output stands for
+_STRIP = 64  # units of the first layer that are summed at once
+_MIDDLE = DEEP[1]
 _STACKS = CHECKERS + 1  # the heights that a slot can have
+_ROWS = BOARD_SIZE * _STACKS + 1  # of the table: each height of each slot, then an empty board
 _SPARE_SLOT = BOARD_SIZE - 1  # padding, so always empty
-# With a backgammon at stake, the plays kept if the other side has 0, 1, ... checkers left.
-# One double bears off four, and two bear off eight.
-_KEPT_AT_THE_END = np.array([MAX_PLAYS] * 5 + [6] * 4 + [0] * 7)
+# With a backgammon at stake, the plays kept if the other side needs 0, 1, ... sixes to finish.
+# One double has four, and two have eight.
+_KEPT_AT_THE_END = np.array([MAX_PLAYS] * 5 + [6] * 4 + [0])
+_SIXES = (SLOTS + 5) // 6  # that bear off a checker from each slot
 Table: TypeAlias = NDArray[np.int16]
 
 
+class _Weights(NamedTuple):
+    table: Table  # (strips, rows, _STRIP): the first layer
+    middle: Floats  # (units, _MIDDLE): the second, which has no rows in a shallow pruner
+    bias: Floats  # of that
+    output: Floats
+
+
 class PrunerNetwork:
-    def __init__(self, hidden: Layer, output: Floats) -> None:
+    def __init__(self, hidden: Layer, middle: Layer | None, output: Floats) -> None:
         # Each raw input depends on one slot, so a slot and its height give a row to add.
         # The rows are 16-bit whole numbers, which keeps the busy ones in the first-level cache.
         inputs, values = _inputs_by_stack()
@@ -56,9 +70,18 @@ class PrunerNetwork:
         per_checker = np.abs(rows[:-1]) / np.maximum(heights, 1)[:, None]
         largest_sum = np.abs(rows[-1]) + 2 * CHECKERS * per_checker.max(axis=0)
         steps = 32_000 / np.maximum(largest_sum, 1e-6)  # for each unit, so that none overflows
-        self._table = aligned_zeros(rows.size, np.int16)
-        self._table[:] = np.rint(rows * steps).ravel()
-        self._output = (output * TEMPERATURE / steps**2).astype(np.float32)
+        table = aligned_zeros(rows.size, np.int16).reshape(-1, len(rows), _STRIP)
+        table[:] = np.hsplit(np.rint(rows * steps), len(table))
+
+        # The layer after it takes those steps out again.
+        output = output * TEMPERATURE
+        weight = aligned_zeros(len(steps) * _MIDDLE, np.float32).reshape(-1, _MIDDLE)
+        if middle:
+            weight[:] = (middle.weight / steps**2).T
+            self._weights = _Weights(table, weight, middle.bias.copy(), output)
+        else:
+            output = (output / steps**2).astype(np.float32)
+            self._weights = _Weights(table, weight[:0], output[:0], output)
 
     def shortlist(self, boards: Boards, rolls: Rolls, rules: Rules, keep: Filter) -> Plays:
         """Like `expand`, with only the most promising results of each turn, the best first.
@@ -74,13 +97,14 @@ class PrunerNetwork:
             boards,
             rolls,
             rules.forced_dice,
-            self._table,
-            self._output,
+            self._weights,
             keep.plays,
             float(keep.within),
             least,
             empty_boards(MAX_PLAYS),
             np.empty(MAX_PLAYS, np.float32),
+            np.empty(DEEP[0], np.int16),
+            np.empty(DEEP[0], np.float32),
             after,
             offsets,
         )
@@ -105,7 +129,8 @@ def least_kept(boards: Boards) -> Indices:
 @brief_kernel
 def _fill_least_kept(boards: Boards, least: Indices) -> None:
     for row in range(len(boards)):
-        least[row] = _KEPT_AT_THE_END[CHECKERS - boards[row, WAITING, OFF]]
+        _, theirs = load_sides(boards, row)
+        least[row] = _KEPT_AT_THE_END[min(weighted(theirs, _SIXES), len(_KEPT_AT_THE_END) - 1)]
         if least[row] and margin_against(boards, row, ON_ROLL) != BACKGAMMON:
             least[row] = 0
 
@@ -122,26 +147,26 @@ def _inputs_by_stack() -> tuple[Indices, Floats]:
 
 
 @inline
-def _row(table: Table, boards: Boards, board: int, slot: int, turn: int = 0) -> Vector:
+def _row(table: Table, strip: int, boards: Boards, board: int, slot: int, turn: int = 0) -> Vector:
     """The table's row for one slot of a board. With `turn` = SIDE_SIZE, of the board turned."""
     height = boards.flat[board * BOARD_SIZE + (slot ^ turn)]
-    return load(table, (slot * _STACKS + height) * UNITS, UNITS)
+    return load(table, (strip * _ROWS + slot * _STACKS + height) * _STRIP, _STRIP)
 
 
 @inline
-def _sums_after_pass(table: Table, boards: Boards, board: int) -> Vector:
+def _sums_after_pass(table: Table, strip: int, boards: Boards, board: int) -> Vector:
     mine, theirs = load_sides(boards, board)
-    sums = load(table, len(table) - UNITS, UNITS)
+    sums = load(table, (strip * _ROWS + _ROWS - 1) * _STRIP, _STRIP)
     slots = bits(theirs > 0) | bits(mine > 0) << SIDE_SIZE
     while slots:
-        sums += _row(table, boards, board, lowest_bit(slots), SIDE_SIZE)
+        sums += _row(table, strip, boards, board, lowest_bit(slots), SIDE_SIZE)
         slots &= slots - 1
     return sums
 
 
 @inline
 def _sums_after_play(
-    table: Table, sums: Vector, boards: Boards, board: int, plays: Boards, play: int
+    table: Table, strip: int, sums: Vector, boards: Boards, board: int, plays: Boards, play: int
 ) -> Vector:
     """Start from the sums of a pass, and mend them for the few slots that the play changed."""
     mine, theirs = load_sides(boards, board)
@@ -151,8 +176,27 @@ def _sums_after_play(
         for _ in range(4):  # most plays need just one lap, so the branch is easy to predict
             slot = lowest_bit(changed | 1 << _SPARE_SLOT)
             changed &= changed - 1
-            sums += _row(table, plays, play, slot) - _row(table, boards, board, slot, SIDE_SIZE)
+            sums += _row(table, strip, plays, play, slot)
+            sums -= _row(table, strip, boards, board, slot, SIDE_SIZE)
     return sums
+
+
+@inline
+def _score(weights: _Weights, fired: Floats) -> float:
+    """From the first layer's activations to the output."""
+    if not len(weights.middle):
+        return float(total(load(fired, 0, _STRIP) * load(weights.output, 0, _STRIP)))
+
+    # Four sums, so that no product waits for the one before.
+    a = load(weights.bias, 0, _MIDDLE)
+    b = c = d = zeros(np.float32, _MIDDLE)
+    for unit in range(0, DEEP[0], 4):
+        a += load(weights.middle, unit * _MIDDLE, _MIDDLE) * fired[unit]
+        b += load(weights.middle, (unit + 1) * _MIDDLE, _MIDDLE) * fired[unit + 1]
+        c += load(weights.middle, (unit + 2) * _MIDDLE, _MIDDLE) * fired[unit + 2]
+        d += load(weights.middle, (unit + 3) * _MIDDLE, _MIDDLE) * fired[unit + 3]
+    sums = a + b + c + d
+    return float(total(where(sums > 0.0, sums * sums, 0.0) * load(weights.output, 0, _MIDDLE)))
 
 
 @inline
@@ -171,29 +215,34 @@ def _shortlist(
     boards: Boards,
     rolls: Rolls,
     forced_dice: bool,
-    table: Table,
-    output: Floats,
+    weights: _Weights,
     keep: int,
     within: float,
     least: Indices,
     plays: Boards,
     scores: Floats,
+    passed: Table,
+    fired: Floats,
     after: Boards,
     offsets: Indices,
 ) -> None:
-    passed = load(table, 0, UNITS)
+    table = weights.table
     for row in range(len(boards)):
         mine, theirs = load_sides(boards, row)
         last_mine, last_theirs = load_sides(boards, max(row - 1, 0))
         if row == 0 or bits(mine != last_mine) | bits(theirs != last_theirs):
-            passed = _sums_after_pass(table, boards, row)
+            for strip in range(len(table)):
+                store(passed, strip * _STRIP, _sums_after_pass(table, strip, boards, row))
 
         count = write_plays(mine, theirs, rolls[row, 0], rolls[row, 1], forced_dice, plays, 0)
         scores[0] = 0  # a forced play needs no score
         for play in range(count if count > 1 else 0):
-            sums = _sums_after_play(table, passed, boards, row, plays, play)
-            fired = convert(where(sums > 0, sums, 0), np.float32)
-            scores[play] = total(fired * fired * load(output, 0, UNITS))
+            for strip in range(len(table)):
+                sums = load(passed, strip * _STRIP, _STRIP)
+                sums = _sums_after_play(table, strip, sums, boards, row, plays, play)
+                positive = convert(where(sums > 0, sums, 0), np.float32)
+                store(fired, strip * _STRIP, positive * positive)
+            scores[play] = _score(weights, fired)
             if plays[play, WAITING, OFF] == CHECKERS:
                 scores[play] = 1e9  # never overlook a win
 

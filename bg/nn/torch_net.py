@@ -59,16 +59,25 @@ def _first_layer(layer: nn.Linear, counts: Tensor, scales: Tensor, dtype: torch.
 class PrunerNet(nn.Module):
     scales: Tensor
 
-    def __init__(self) -> None:
+    def __init__(self, deep: bool) -> None:
         super().__init__()
-        self.hidden = nn.Linear(RAW.size, pruner.UNITS)
-        self.output = nn.Linear(pruner.UNITS, 1, bias=False)
+        units = pruner.DEEP if deep else pruner.SHALLOW
+        self.hidden = nn.Linear(RAW.size, units[0])
+        self.middle = nn.Linear(units[0], units[-1]) if deep else None
+        self.output = nn.Linear(units[-1], 1, bias=False)
         self.register_buffer("scales", torch.from_numpy(RAW.scales), persistent=False)
 
     def forward(self, counts: Tensor) -> Tensor:
         """(n, 198) -> (n,): how good each afterstate is for the side that played."""
-        scores: Tensor = self.output(self.hidden(counts * self.scales).relu().square())
+        x = counts * self.scales
+        for layer in self.linears[:-1]:
+            x = layer(x).relu().square()
+        scores: Tensor = self.output(x)
         return scores[:, 0]
+
+    @property
+    def linears(self) -> list[nn.Linear]:
+        return [layer for layer in (self.hidden, self.middle, self.output) if layer is not None]
 
 
 class Net(nn.Module):
@@ -84,6 +93,7 @@ class Net(nn.Module):
         with_pruner: bool,
         module: Callable[[int], Any] | None = None,
         bearoff: bool = True,
+        deep_pruner: bool = False,
     ) -> None:
         super().__init__()
         self.encoding = encoding
@@ -95,7 +105,7 @@ class Net(nn.Module):
         widths = [] if module else [encoding.size, *hidden, OUTCOMES]
         self.layers = nn.ModuleList(nn.Linear(*sizes) for sizes in pairwise(widths))
         self.module = _built(module, encoding.size) if module else None
-        self.pruner = PrunerNet() if with_pruner else None
+        self.pruner = PrunerNet(deep_pruner) if with_pruner else None
         self.register_buffer("scales", torch.from_numpy(encoding.scales), persistent=False)
 
     def forward(
@@ -120,6 +130,10 @@ class Net(nn.Module):
         if logits.shape[1] > OUTCOMES:
             possible = F.pad(possible, (0, logits.shape[1] - OUTCOMES), value=True)
         return torch.where(possible, logits, RULED_OUT)
+
+    def first_sums(self, counts: Tensor) -> Tensor:
+        """(n, inputs) -> (n, units): what the first layer's activation is given."""
+        return _first_layer(self.linears[0], counts, self.scales, torch.float32)
 
     @torch.no_grad()
     def count_outputs(self) -> int:
@@ -181,7 +195,8 @@ class Net(nn.Module):
     def adopt(self, tensors: dict[str, Floats]) -> None:
         """Take over a model that is no wider, and go on giving its answers (Net2Net; Chen, 2016).
 
-        Units beyond the model's keep their random inputs, and nothing listens to them yet.
+        Units beyond the model's keep their random inputs, and nothing listens to them yet. A deep
+        pruner can take nothing from a shallow one, and starts afresh.
         """
         state = self.state_dict()
         ours = _module_shapes(state)
@@ -193,7 +208,10 @@ class Net(nn.Module):
                 f" {ours.get(name, 'absent')} in it and {stored.get(name, 'absent')} in them"
             )
 
-        for name in state.keys() & tensors.keys():
+        names = state.keys() & tensors.keys()
+        if "pruner.middle.weight" in state.keys() ^ tensors.keys():
+            names = {name for name in names if not name.startswith("pruner.")}
+        for name in names:
             known = torch.tensor(tensors[name])
             if known.shape != state[name].shape:
                 state[name][: len(known)] = 0
@@ -254,11 +272,12 @@ def new_net(
     seed: int,
     module: Callable[[int], Any] | None = None,
     bearoff: bool = True,
+    deep_pruner: bool = False,
 ) -> Net:
     """Random weights from the seed, leaving the caller's own torch generator as it was."""
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
-        net = Net(encoding, hidden, activation, with_pruner, module, bearoff)
+        net = Net(encoding, hidden, activation, with_pruner, module, bearoff, deep_pruner)
         for layer in net.linears[:-1]:
             # torch's default is so small that three squarings in a row leave nothing.
             nn.init.normal_(layer.weight, std=1.2 / layer.in_features**0.5)

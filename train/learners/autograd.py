@@ -18,7 +18,7 @@ from bg.nn.torch_net import Net
 from bg.train.learners.hardware import Hardware
 from bg.train.learners.learner import Figures, Learner, Shard
 from bg.train.learners.own_loss import OwnLoss, check_six_outputs
-from bg.train.loss import value_loss
+from bg.train.loss import sparsity_loss, value_loss
 from bg.train.run.config import Stage
 from bg.train.targets import Examples
 
@@ -66,6 +66,9 @@ class AutogradLearner(Learner[Examples]):
                 own, by_logit = self._own_loss.with_gradient(logits, targets, public, loss)
             loss = (logits * by_logit).sum()  # whose gradient is theirs, by the chain rule
             figures += (own,)
+
+        if self._stage.sparsity and self._net.module is None:
+            loss = loss + self._stage.sparsity * sparsity_loss(self._net.first_sums(counts))
 
         found = torch.autograd.grad(shard.share * loss, self._weights, materialize_grads=True)
         for by_shard, gradient in zip(self.gradients, found, strict=True):

@@ -16,6 +16,7 @@ from bg.nn.encodings import ROW_SIZE, Encoding, write_counts
 from bg.nn.network import ACTIVATIONS, Activation
 from bg.nn.quantise import Layer
 from bg.train.learners import backprop
+from bg.train.learners.deltas import add_sparsity_deltas
 from bg.train.learners.learner import Data, Figures, Learner, Shard
 
 
@@ -27,6 +28,7 @@ class CompiledLearner(Learner[Data]):
         activations: Sequence[Activation],
         loss: Callable[[Data, Matrix, float, Matrix], Figures],
         shards: int,
+        sparsity: float = 0.0,
     ) -> None:
         """`layers` are the very arrays that the optimisers change. A bias may be empty.
 
@@ -36,6 +38,7 @@ class CompiledLearner(Learner[Data]):
         self._scales = np.pad(encoding.scales, (0, ROW_SIZE - encoding.size))
         self._layers = layers
         self._loss = loss
+        self._sparsity = sparsity
         self._widths = [encoding.size, *(len(layer.weight) for layer in layers)]
         self._tape = _Tape(self._widths)
         codes = [*map(ACTIVATIONS.index, activations), backprop.LINEAR]
@@ -63,6 +66,9 @@ class CompiledLearner(Learner[Data]):
         deltas = self._tape.deltas
         figures = self._loss(shard.data, values[-1], shard.share, deltas[-1])
         for number in reversed(range(len(self._layers))):
+            if number == 0 and self._sparsity:
+                scale = self._sparsity * shard.share / (len(values[1]) * self._widths[1])
+                add_sparsity_deltas(values[1], scale, deltas[0])
             backprop.backward(
                 self._packed[number].weight,
                 values[number],

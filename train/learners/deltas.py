@@ -1,4 +1,4 @@
-"""The derivatives of the losses at the networks' outputs, written out for the compiled learner."""
+"""The derivatives of the losses in `loss.py`, written out for the compiled learner."""
 
 import math
 
@@ -6,19 +6,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bg.compiled.jit import inline, kernel
-from bg.compiled.sparse import Matrix
+from bg.compiled.simd import load, roots, store, total, where, zeros
+from bg.compiled.sparse import Matrix, columns_of
 from bg.engine.board import Boards, Indices
 from bg.engine.rules import Rules
 from bg.evaluation.outcomes import OUTCOMES, RULED_OUT, Floats, Outcomes, possible_mask
 from bg.nn.pruner import TEMPERATURE
 from bg.train.distillation import Rankings
 from bg.train.learners.learner import Figures
-from bg.train.run.config import SMALL_MISS, Stage
+from bg.train.run.config import SILENT, SMALL_MISS, Stage
 from bg.train.targets import Examples
 
 # A logit this far below the highest has no chance. Tiny chances would make denormal numbers,
 # which many CPUs multiply a hundred times more slowly.
 _HOPELESS = -30.0
+_LANES = 16
 
 
 def value_deltas(
@@ -45,6 +47,23 @@ def distillation_deltas(
     """The same for `loss.distillation_loss`."""
     scale = share / len(rankings.sizes)
     return (_distillation_deltas(rankings.equities, rankings.sizes, scores, scale, deltas),)
+
+
+@kernel
+def add_sparsity_deltas(activations: Matrix, scale: float, deltas: Matrix) -> None:
+    """Add the derivative of `scale` times each row's measure in `loss.sparsity_loss`."""
+    for row in range(len(activations)):
+        start = row * activations.shape[1]
+        places = range(start, start + columns_of(activations), _LANES)
+        sums = squares = zeros(np.float32, _LANES)
+        for place in places:
+            sums += roots(load(activations, place, _LANES))
+            squares += load(activations, place, _LANES)
+        ratio = total(sums) / (total(squares) + SILENT)
+        for place in places:
+            fired = roots(load(activations, place, _LANES))
+            slopes = where(fired > 0.0, (1.0 - fired * ratio) * (2 * scale * ratio), 0.0)
+            store(deltas, place, load(deltas, place, _LANES) + slopes)
 
 
 @kernel

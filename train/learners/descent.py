@@ -123,7 +123,9 @@ def value_descent(
         layers = [_arrays_of(layer) for layer in net.linears]
         activations = activations_by_layer(net.activation, len(net.hidden))
         loss = functools.partial(value_deltas, stage, rules)
-        learner = CompiledLearner(net.encoding, layers, activations, loss, stage.shards)
+        learner = CompiledLearner(
+            net.encoding, layers, activations, loss, stage.shards, stage.sparsity
+        )
     else:
         learner = AutogradLearner(net, stage, rules, hardware, own_loss)
     outputs = net.count_outputs() if own_loss else OUTCOMES
@@ -132,9 +134,10 @@ def value_descent(
 
 
 def pruner_descent(pruner: PrunerNet, stage: Stage) -> Descent[Rankings]:
-    stage = pruner_settings(stage)
-    layers = [_arrays_of(pruner.hidden), _arrays_of(pruner.output)]
-    learner = CompiledLearner(RAW, layers, ["relu2"], distillation_deltas, stage.shards)
+    stage = pruner_settings(stage, deep=pruner.middle is not None)
+    layers = [_arrays_of(layer) for layer in pruner.linears]
+    activations = activations_by_layer("relu2", len(layers) - 1)
+    learner = CompiledLearner(RAW, layers, activations, distillation_deltas, stage.shards)
     return Descent(pruner, learner, blocks_of(pruner, stage, torch.float32), stage)
 
 

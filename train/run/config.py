@@ -15,6 +15,7 @@ MAX_MINUTES = 10**6
 MAX_STAGES = 1000
 MAX_REPLAY = 4_000_000
 SMALL_MISS = 0.02  # a comparison that is out by more costs in proportion, and not by the square
+SILENT = 1e-9  # added to the sum of a layer's activations, in case none fires
 
 _OF_EXACT_STAGES = ("replies", "chain", "final_chain", "runners_up", "comparison_loss")
 
@@ -59,6 +60,7 @@ class NetworkSettings(ConfigSection):
     hidden: list[Width] = Field(default=[256, 128, 64], min_length=1, max_length=MAX_HIDDEN_LAYERS)
     activation: Literal["relu2", "relu", "sigmoid"] = "relu2"
     pruner: bool = True
+    deep_pruner: bool = False
     bearoff: bool = True
 
 
@@ -105,6 +107,7 @@ class Stage(ConfigSection):
     equity_loss: float = Field(default=0.0, ge=0, le=100)
     huber: float = Field(default=0.0, ge=0, le=100)
     comparison_loss: float = Field(default=0.0, ge=0, le=100)
+    sparsity: Share = 0.0
     centring: bool = True
     batch: int = Field(default=2048, ge=1, le=32_768)
     shards: int = Field(default=1, ge=1, le=256)
@@ -204,6 +207,8 @@ class Config(ConfigSection):
                 raise ValueError(
                     f"stages.{number}.grow_to must have as many layers as network.hidden"
                 )
+            if stage.sparsity and self.network.activation != "relu2":
+                raise ValueError(f"stages.{number}.sparsity needs network.activation to be relu2")
         return self
 
     @property

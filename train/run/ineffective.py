@@ -19,7 +19,7 @@ Chosen = dict[str, list[str]]  # each key as it was given, and the full names th
 
 # What each of a user's own parts takes the place of.
 _REPLACED = {
-    "module": ("network.hidden", "network.activation", "grow_to"),
+    "module": ("network.hidden", "network.activation", "grow_to", "sparsity"),
     "features": ("network.inputs",),
     "optimiser": ("optimiser", "weight_decay"),
     "targets": ("kind", "lambda", "chain", "final_chain", "runners_up", "comparison_loss"),
@@ -110,6 +110,8 @@ def _why_unused(name: str, config: Config, parts: Mapping[str, Part]) -> str | N
     match table, key:
         case ["stages", _], _ if key in _OF_THE_PRUNER and not config.network.pruner:
             return "the network has no pruner"
+        case ["network"], "deep_pruner" if not config.network.pruner:
+            return "the network has no pruner"
         case ["stages", _], "replies" if "targets" in parts:
             return None  # its backups use them in any kind of stage
         case ["stages", number], _:
@@ -133,6 +135,8 @@ def fitted_to(config: Config, init: "Model", typed: Collection[str]) -> tuple[Co
         real["network.hidden"] = list(map(max, network.hidden, init.hidden))
     if init.encoding.name in ENCODINGS and init.encoding.size > ENCODINGS[network.inputs].size:
         real["network.inputs"] = init.encoding.name
+    if init.has_deep_pruner:
+        real["network.deep_pruner"] = True
 
     asked = flattened(config)
     named = {name for key in typed for name in full_names(key, config)}

@@ -79,10 +79,28 @@ def test_every_loss_has_autograds_gradient(loss, rules, examples):
     assert_learners_agree(net, Stage(shards=2, **loss), examples, rules)
 
 
-def test_the_pruner_has_autograds_gradient(turns):
+@pytest.mark.parametrize("width", [32, 75])
+def test_the_penalty_on_units_that_fire_has_autograds_gradient(width, examples):
+    net = new_net(EXTENDED, [width, 16], "relu2", False, seed=2)
+    assert_learners_agree(net, Stage(shards=2, sparsity=1.0), examples)
+
+
+def test_the_penalty_leaves_fewer_units_firing(examples):
+    shares = []
+    for sparsity in (0.0, 1.0):
+        net = new_net(EXTENDED, [32, 16], "relu2", False, seed=2)
+        batches = [np.arange(len(examples.boards))] * 30
+        descent_of(net, Stage(sparsity=sparsity), True).learn(examples, batches, 0, Workers(1))
+        sums = net.first_sums(torch.from_numpy(EXTENDED.counts(examples.boards)))
+        shares.append((sums > 0).float().mean())
+    assert shares[1] < 0.6 * shares[0]
+
+
+@pytest.mark.parametrize("deep", [False, True])
+def test_the_pruner_has_autograds_gradient(deep, turns):
     rankings = rankings_from(turns, frozen_model(), COMPARING, bg.STANDARD)
     rankings = rankings.take(np.arange(len(rankings.sizes))[::-2])
-    pruner = new_net(RAW, [8], "relu", True, seed=1).pruner
+    pruner = new_net(RAW, [8], "relu", True, seed=1, deep_pruner=deep).pruner
     scores = pruner(torch.from_numpy(RAW.counts(rankings.boards))).split(rankings.sizes.tolist())
     equities = torch.from_numpy(rankings.equities).split(rankings.sizes.tolist())
     loss = torch.stack(list(map(distillation_loss, scores, equities))).mean()
