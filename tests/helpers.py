@@ -15,6 +15,7 @@ from bg.nn.model import Model
 GAMMON = [sys.executable, "-m", "bg"]
 ROOT = Path(__file__).parents[1]
 FROZEN_NET = ROOT / "tests" / "frozen" / "net.safetensors"
+DEEP_PRUNER_NET = ROOT / "tests" / "fixtures" / "model-v3.safetensors"  # tiny, and hardly trained
 SHIPPED_NET = ROOT / "models" / "net.safetensors"
 SHIPPED_CUBE = ROOT / "models" / "cube.safetensors"
 

@@ -28,7 +28,7 @@ from bg.players.base import Player
 from bg.players.turns import Turns
 
 MAX_GAMES = 10_000_000
-GAMES_AT_ONCE = (64, 4, 1)  # of each play in one job, by the player's plies: a job must be brief
+GAMES_AT_ONCE = (64, 4, 1, 1)  # of each play in a job, by the player's plies: a job must be brief
 _LEAST_SURPRISE = 0.25  # the usual spread of a game's result once its luck is taken out
 _LEAST_CUBE_SURPRISE = 0.5
 

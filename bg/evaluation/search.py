@@ -25,8 +25,9 @@ from bg.evaluation.ranking import Filter, Ranking
 from bg.evaluation.valuers import Appraisal, Appraiser, Cubeful, Cubeless, Valuer, valuer_for
 from bg.parallel.stopping import check_stop
 
-MAX_PLIES = 2
-ROOT_FILTERS = (Filter(8, 0.16), Filter(4, 0.05))  # the plays that go on to 1 ply, and to 2
+# The plays that go on to 1 ply, to 2 and to 3.
+ROOT_FILTERS = (Filter(8, 0.16), Filter(4, 0.05), Filter(3, 0.02))
+MAX_PLIES = len(ROOT_FILTERS)
 REPLY_FILTER = Filter(5, 0.16)  # the replies that a pruner passes on, inside a look-ahead
 _BOARDS_AT_ONCE = 128  # a look-ahead works in pieces, to bound its memory
 _ROLLS = len(ALL_ROLLS)
@@ -71,10 +72,10 @@ class Search:
         # For each further ply: the plays that get there, and the look-ahead that judges them.
         self._deeper: list[tuple[Filter, Appraiser]] = []
         lookahead = None
-        for keep in root_filters[:plies]:
+        for depth in range(plies):
             replies = Search(evaluator, rules, plies=0, pruner=pruner, first_pass=reply_filter)
             lookahead = Cached(Lookahead(replies, lookahead))
-            self._deeper.append((keep, lookahead))
+            self._deeper.append((root_filters[depth], lookahead))
 
     @property
     def cube(self) -> CubeModel:

@@ -14,7 +14,8 @@ from bg.evaluation.ranking import Filter
 from bg.evaluation.search import Search
 from bg.players.turns import Answers, Offers
 
-_WORTH_A_LOOK = (Filter(10, 0.2), Filter(3, 0.05))  # the plays that go on to 1 ply, and to 2
+# The plays that go on to 1 ply, to 2 and to 3.
+_WORTH_A_LOOK = (Filter(10, 0.2), Filter(3, 0.05), Filter(2, 0.03))
 # These bring the evaluation's mean chances in line with the network's, over games of self-play.
 _CONFIDENCE_IN_CONTACT = 0.8  # factors of the log odds of winning
 _CONFIDENCE_IN_A_RACE = 1.55

@@ -33,7 +33,7 @@ class SearchPlayer(Player, ABC):
         """Its estimates with no look-ahead."""
 
     def at_depth(self, plies: int) -> Self:
-        """The same evaluator with another look-ahead, from 0 to 2 rolls."""
+        """The same evaluator with another look-ahead, from 0 to 3 rolls."""
         plies = checked_count(plies, "plies", MAX_PLIES, least=0)
         base = self.name.removesuffix(f"@{self.plies}")
         return self._copy(plies, f"{base}@{plies}")

@@ -3,7 +3,7 @@ import pytest
 
 import bg
 from bg.engine.dice import ALL_ROLLS, ROLL_CHANCES
-from bg.engine.moves import expand
+from bg.engine.moves import MAX_PLAYS, expand
 from bg.evaluation.cache import Cached
 from bg.evaluation.outcomes import BoardEvaluator
 from bg.evaluation.ranking import Filter
@@ -12,7 +12,7 @@ from bg.evaluation.valuers import Cubeless
 from bg.nn.pruner import least_kept
 from tests.helpers import frozen_model, played_turns, position
 
-EVERYTHING = [Filter(10_000, 10)] * 2
+EVERYTHING = [Filter(10_000, 10)] * 3
 
 
 def static_equities(plays, rules):
@@ -48,6 +48,16 @@ def test_unfiltered_search_is_plain_expectimax(place, plies, rules, monkeypatch)
     expected = [expectimax(play, plies, rules) for play in place.legal_plays((6, 2), rules)]
     np.testing.assert_allclose(rules.equity(ranking.outcomes), expected, atol=1e-4)
     assert (ranking.plies == plies).all()
+
+
+def test_three_plies_are_plain_expectimax(monkeypatch):
+    monkeypatch.setattr("bg.evaluation.scores._HASTE", 0.0)
+    place = position({9: 1}, {23: 1})
+    search = Search(frozen_model().evaluator, bg.STANDARD, 3, root_filters=EVERYTHING)
+    ranking = search.rank(place.board[None], np.array([[2, 2]], np.int8))
+    expected = [expectimax(play, 3, bg.STANDARD) for play in place.legal_plays((2, 2))]
+    np.testing.assert_allclose(ranking.equities, expected, atol=1e-4)
+    assert (ranking.plies == 3).all()
 
 
 def test_filters_and_the_first_pass_cost_little():
@@ -90,6 +100,13 @@ def test_a_shortlist_is_the_head_of_all_legal_plays(rules):
     pruned = least_kept(boards) == 0
     first = pruner.shortlist(boards[pruned], rolls[pruned], rules, Filter(1, 0))
     assert (first.after == whole.after[whole.offsets[:-1][pruned]]).all()
+
+
+@pytest.mark.parametrize(
+    ("left", "kept"), [({2: 2, 1: 2}, MAX_PLAYS), ({3: 8}, 6), ({3: 9}, 0), ({24: 2, 1: 1}, 0)]
+)
+def test_plays_are_spared_by_how_soon_the_other_side_can_finish(left, kept):
+    assert least_kept(position({20: 1, 13: 14}, left).board[None]) == [kept]
 
 
 @pytest.mark.parametrize("left", [{1: 1}, {2: 1, 1: 1}, {3: 2, 2: 2}])

@@ -14,7 +14,7 @@ from bg.nn.limits import MAX_MODEL_BYTES
 from bg.nn.model import FORMAT_VERSION, Model
 from bg.nn.tensor_file import read_tensors, write_tensors
 from tests.fixtures import own_parts
-from tests.helpers import FROZEN_NET, ROOT, SHIPPED_NET, frozen_model
+from tests.helpers import DEEP_PRUNER_NET, FROZEN_NET, ROOT, SHIPPED_NET, frozen_model
 
 VERSION_1 = ROOT / "tests" / "fixtures" / "run-v1" / "model.safetensors"
 VERSION_2 = ROOT / "tests" / "fixtures" / "own-v3" / "model.safetensors"
@@ -39,6 +39,16 @@ def test_a_version_2_model_still_gives_the_answers_that_were_stored_with_it():
     assert contents(VERSION_2)[0]["version"] == 2
     model = Model.load(VERSION_2, own_parts.module, own_parts.features)  # which checks them
     assert list(model.probes.answers) == ["features", "module"]
+
+
+def test_a_version_3_model_still_gives_its_answers():
+    assert contents(DEEP_PRUNER_NET)[0]["version"] == 3
+    model = Model.load(DEEP_PRUNER_NET)
+    outcomes = model.evaluator.evaluate(bg.Position.from_id("27Y5AADg8+ADQA").board[None])
+    assert outcomes[0] == pytest.approx(
+        [0.20143, 0.12457, 0.07402, 0.32657, 0.19982, 0.07358], abs=1e-4
+    )
+    assert model.has_deep_pruner
 
 
 def test_saving_writes_the_present_version_and_changes_nothing_else(tmp_path):
@@ -80,6 +90,7 @@ BAD_FILES = {
     "not a model": lambda path: write_tensors(path, "checkpoint", 1, {}, {}),
     "uses the inputs": lambda path: write_tensors(path, "model", 1, {"inputs": ["other"]}, {}),
     "do not fit": changed(**{"layers.0.weight": np.zeros((8, 3), np.float32)}),
+    "not fit together": changed(**{"pruner.middle.weight": np.zeros((16, 64), np.float32)}),
     "not all float32 numbers": changed(**{"layers.0.bias": np.full(8, np.nan, np.float32)}),
     "larger than the limit": huge,
     "cannot read": lambda path: None,

@@ -23,7 +23,15 @@ def run_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("name", "plies"),
-    [("normal", 0), ("expert", 1), ("normal@2", 2), ("expert@0", 0), ("net", 0), (" NET@1\n", 1)],
+    [
+        ("normal", 0),
+        ("expert", 1),
+        ("normal@2", 2),
+        ("expert@0", 0),
+        ("net", 0),
+        ("net@3", 3),
+        (" NET@1\n", 1),
+    ],
 )
 def test_look_ahead(name, plies):
     assert load_player(name).plies == plies
@@ -67,10 +75,10 @@ def test_a_built_in_name_wins_over_a_folder_unless_that_is_given_as_a_path(run_f
         ("@1", "unknown player '@1'"),
         ("x" * 10_000, "unknown player 'xxx"),
         ("a\0b\nc", "unknown player"),
-        ("net@3", "runs from 0 to 2"),
-        ("net@", "runs from 0 to 2"),
-        ("net@-1", "runs from 0 to 2"),
-        ("gnubg@two", "runs from 0 to 2"),
+        ("net@4", "runs from 0 to 3"),
+        ("net@", "runs from 0 to 3"),
+        ("net@-1", "runs from 0 to 3"),
+        ("gnubg@two", "runs from 0 to 3"),
         ("random@1", "cannot look ahead"),
         ("greedy@0", "cannot look ahead"),
         ("easy@2", "cannot look ahead"),

@@ -107,6 +107,19 @@ def test_a_network_grows_from_init_and_between_stages(tmp_path):
     assert model.recipe["init"]["games"] == 2
 
 
+def test_a_deep_pruner_can_replace_a_shallow_one_and_is_then_kept(tmp_path):
+    stages = [{"games": 2}]
+    shallow = trained(tmp_path / "a", stages, {"hidden": [8]})
+    deep = trained(
+        tmp_path / "b", stages, {"hidden": [8], "deep_pruner": True}, init=tmp_path / "a"
+    )
+    kept = trained(
+        tmp_path / "c", [{"games": 2, "lessons": 0}], {"hidden": [8]}, init=tmp_path / "b"
+    )
+    assert [model.has_deep_pruner for model in (shallow, deep, kept)] == [False, True, True]
+    assert (kept.tensors["pruner.middle.weight"] == deep.tensors["pruner.middle.weight"]).all()
+
+
 @pytest.mark.parametrize("preset", ["medium", "strong"])
 def test_a_long_preset_runs_every_stage_scaled_down(tmp_path, preset):
     stages = load_config(preset).stages

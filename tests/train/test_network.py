@@ -11,7 +11,14 @@ from bg.nn.model import Model
 from bg.nn.pruner import TEMPERATURE, least_kept
 from bg.nn.torch_net import _SquaredRelu, new_net
 from bg.train.learners.optimisers import orthogonalised
-from tests.helpers import FROZEN_NET, SHIPPED_NET, frozen_model, played_turns, position
+from tests.helpers import (
+    DEEP_PRUNER_NET,
+    FROZEN_NET,
+    SHIPPED_NET,
+    frozen_model,
+    played_turns,
+    position,
+)
 
 
 def torch_outcomes(net, boards):
@@ -70,18 +77,25 @@ def test_updating_from_the_board_before_gives_the_same_bits_in_any_order():
     assert (network.estimate(after)[order] == network.estimate(after[order])).all()
 
 
-def test_the_compiled_pruner_picks_torchs_favourite():
+@pytest.mark.parametrize("path", [FROZEN_NET, DEEP_PRUNER_NET], ids=["shallow", "deep"])
+def test_the_compiled_pruner_picks_torchs_favourite(path):
+    model = Model.load(path)
     boards, rolls = (array[least_kept(played_turns()[0]) == 0] for array in played_turns())
-    pruner = frozen_model().as_net().pruner
+    pruner = model.as_net().pruner
 
     def scores(after):
         return pruner(torch.from_numpy(RAW.counts(after))).detach().numpy() * TEMPERATURE
 
     legal = expand(boards, rolls, bg.STANDARD)
     best = np.maximum.reduceat(scores(legal.after), legal.offsets[:-1])
-    picked = frozen_model().pruner.shortlist(boards, rolls, bg.STANDARD, Filter(1, 0)).after
+    picked = model.pruner.shortlist(boards, rolls, bg.STANDARD, Filter(1, 0)).after
     unfinished = picked[:, 1, 0] < 15
     np.testing.assert_allclose(scores(picked)[unfinished], best[unfinished], atol=0.01)
+
+    # A margin is in equity, so the scale of the scores matters too.
+    kept = model.pruner.shortlist(boards, rolls, bg.STANDARD, Filter(3000, 0.05)).after
+    close = scores(legal.after) >= best[legal.turns] - 0.05
+    assert len(kept) == pytest.approx(close.sum(), rel=0.01)
 
 
 def test_a_grown_network_starts_with_the_same_answers():

@@ -13,7 +13,6 @@ from bg.engine.position import Play, Position
 from bg.engine.rules import STANDARD
 from bg.engine.stake import Stake
 from bg.evaluation.ranking import Filter
-from bg.evaluation.search import MAX_PLIES
 from bg.evaluation.valuers import valuer_for
 from bg.parallel.workers import Workers
 from bg.players.search_player import SearchPlayer
@@ -60,7 +59,7 @@ class Labeller:
 
     def _cube(self, position: Position, stake: Stake, seed: int) -> Values:
         """The doubler's equities: no double, double and take, double and pass."""
-        search = self.network.at_depth(MAX_PLIES).search(STANDARD)
+        search = self.network.at_depth(len(_SEARCHED)).search(STANDARD)
         found = search.cube_decisions(position.board[None], stake.repeated(1)).row(0)
         gaps = (found.no_double - found.doubled, found.double_take - found.double_pass)
         if not self.games or min(map(abs, gaps)) > _CLOSE_CUBE:

@@ -59,7 +59,7 @@ def hint(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="net, a model file, a run folder or an evaluator as FILE.py:Class, with @0 to @2"
+            help="net, a model file, a run folder or an evaluator as FILE.py:Class, with @0 to @3"
             f" for the depth. Default: {NETWORK}, and {ROLLOUT_NETWORK} for a rollout.",
         ),
     ] = None,

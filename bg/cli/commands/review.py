@@ -40,7 +40,7 @@ def review(
         typer.Option(
             metavar="NAME",
             help="net, a model file, a run folder or an evaluator as FILE.py:Class,"
-            " with @0 to @2 for the depth.",
+            " with @0 to @3 for the depth.",
         ),
     ] = "net@1",
     top: Annotated[

@@ -68,14 +68,14 @@ def test_a_session(talk):
     )
     assert lines[:3] == ["id name Gammon net", "id author Gammon", "proto 0.2"]
     assert lines[3].startswith("key game.variant enum backgammon backgammon ")
-    assert lines[4].startswith("key engine.ply int 1..3 1 ")
+    assert lines[4].startswith("key engine.ply int 1..4 1 ")
     assert lines[5:] == [
         *("ubgiok", "value engine.ply 2", "readyok", "bestmove 8/5 6/5", "bestmove 13/7 8/7"),
         *("bestcube nodouble", "bestmove 13/7 8/7"),
     ]
 
 
-@pytest.mark.parametrize(("name", "domain"), [("expert", "1..3 2"), ("easy", "1..1 1")])
+@pytest.mark.parametrize(("name", "domain"), [("expert", "1..4 2"), ("easy", "1..1 1")])
 def test_its_depth_counts_from_one(talk, name, domain):
     assert talk("keys", name)[1].startswith(f"key engine.ply int {domain} ")
 
@@ -94,7 +94,7 @@ def test_the_depth_changes_the_play(talk):
     [
         ("hello", ["bad_command"]),
         ("set engine.ply", ["bad_command"]),
-        ("set engine.ply 4", ["bad_value"]),
+        ("set engine.ply 5", ["bad_value"]),
         ("set game.variant nackgammon", ["bad_value"]),
         ("get nothing", ["unsupported"]),
         ("go turn", ["unsupported"]),

@@ -27,6 +27,7 @@ def warnings_for(source, settings, **own):
         ({"stages.0.runners_up": 2}, "stages.0.runners_up"),
         ({"stages.1.comparison_loss": 30}, "stages.1.comparison_loss"),
         ({"pruner": False, "plays": 9}, "plays"),
+        ({"pruner": False, "deep_pruner": True}, "deep_pruner"),
         ({"monitor.games": 0, "rival": "easy"}, "rival"),
     ],
     ids=str,
