@@ -26,7 +26,7 @@ from bg.evaluation.valuers import Appraisal, Appraiser, Cubeful, Cubeless, Value
 from bg.parallel.stopping import check_stop
 
 # The plays that go on to 1 ply, to 2 and to 3.
-ROOT_FILTERS = (Filter(8, 0.16), Filter(4, 0.05), Filter(3, 0.02))
+ROOT_FILTERS = (Filter(8, 0.16), Filter(4, 0.05), Filter(3, 0.015))
 MAX_PLIES = len(ROOT_FILTERS)
 REPLY_FILTER = Filter(5, 0.16)  # the replies that a pruner passes on, inside a look-ahead
 _BOARDS_AT_ONCE = 128  # a look-ahead works in pieces, to bound its memory
