@@ -184,11 +184,18 @@ def stack_stakes(stakes: Iterable[Stake]) -> Stakes:
 def turned_stakes(stakes: Stakes, where: NDArray[np.bool_] | bool = True) -> Stakes:
     """A batch with the sides swapped, in all rows or in some."""
     result = stakes.copy()
-    owner = stakes["owner"]
-    score = stakes["score"]
-    result["owner"] = np.where(where & (owner != CENTRE), 1 - owner, owner)
-    result["score"] = np.where(np.asarray(where)[..., None], score[:, ::-1], score)
+    _turn_stakes(result, np.full(len(stakes), where, np.bool_))
     return result
+
+
+@brief_kernel
+def _turn_stakes(stakes: Stakes, where: NDArray[np.bool_]) -> None:
+    for row in range(len(stakes)):
+        if where[row]:
+            stake = stakes[row]
+            stake.score[0], stake.score[1] = stake.score[1], stake.score[0]
+            if stake.owner != CENTRE:
+                stake.owner = 1 - stake.owner
 
 
 # Who may double. The step, a Stake and the cube model all ask these three.
