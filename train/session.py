@@ -8,7 +8,7 @@ import torch
 
 from bg.engine.board import START
 from bg.errors import GammonError, InputError, TrainingError
-from bg.evaluation.endgame import bearoff
+from bg.evaluation.endgame import bounds
 from bg.nn.encodings import ENCODINGS
 from bg.nn.model import Model
 from bg.nn.network import Activation
@@ -61,7 +61,7 @@ def run_training(
         plan = _plan(config, start.model)
         message = "Training in %s: %s. Workers: %d. Learner: %s."
         _log.info(message, run.folder, plan, actors.count, hardware)
-        bearoff.table()  # now, so that making it is not counted as training
+        bounds.tables()  # now, so that making them is not counted as training
 
         with Monitor(run, config, start.progress, start.model, threads.count, progress) as monitor:
             if not start.progress.games:  # so a model with no checkpoint is never a new run

@@ -16,6 +16,7 @@ class Distinct(BoardEvaluator):
 
     def __init__(self, evaluator: BoardEvaluator) -> None:
         self._evaluator = evaluator
+        self.knows_endings = evaluator.knows_endings
 
     def estimate(self, boards: Boards) -> Outcomes:
         words = np.ascontiguousarray(boards).reshape(-1, BOARD_SIZE).view(np.uint64)

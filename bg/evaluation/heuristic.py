@@ -28,7 +28,7 @@ from bg.engine.board import (
     weighted,
 )
 from bg.engine.shots import landings, roll_dice, ways
-from bg.evaluation.endgame.bearoff import rolls_to_finish, table
+from bg.evaluation.endgame.one_sided import rolls_to_finish, table
 from bg.evaluation.outcomes import LOSE, WIN, BoardEvaluator, Floats, Outcomes, empty_outcomes
 
 

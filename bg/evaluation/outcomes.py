@@ -26,6 +26,8 @@ class BoardEvaluator(ABC):
     A board's outcomes never depend on the rest of the batch.
     """
 
+    knows_endings = False  # whether it uses the tables in `endgame/`, as its valuer then does
+
     def evaluate(self, boards: Boards) -> Outcomes:
         """Estimates for games still going, and the exact result of finished ones."""
         outcomes = self.estimate(boards)
@@ -35,6 +37,10 @@ class BoardEvaluator(ABC):
     @abstractmethod
     def estimate(self, boards: Boards) -> Outcomes:
         """A new array. The rows of finished games may hold anything."""
+
+    def settles(self, boards: Boards) -> NDArray[np.bool_]:
+        """Which boards it counts to the end, so that they need no look-ahead."""
+        return np.zeros(len(boards), np.bool_)
 
 
 def empty_outcomes(count: int) -> Outcomes:

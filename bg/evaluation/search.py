@@ -22,7 +22,7 @@ from bg.evaluation.cache import Cached
 from bg.evaluation.cube.model import CubeDecisions, CubeModel, shipped_cube
 from bg.evaluation.outcomes import OUTCOMES, BoardEvaluator, Floats, Outcomes, for_other_side
 from bg.evaluation.ranking import Filter, Ranking
-from bg.evaluation.valuers import Appraisal, Appraiser, Cubeful, Cubeless, Valuer, valuer_for
+from bg.evaluation.valuers import Appraisal, Appraiser, Cubeful, Valuer, valuer_for
 from bg.parallel.stopping import check_stop
 
 # The plays that go on to 1 ply, to 2 and to 3.
@@ -83,7 +83,7 @@ class Search:
 
     def choose(self, boards: Boards, rolls: Rolls, stakes: Stakes | None = None) -> BestPlays:
         """Each turn's best play."""
-        return self.choose_by(self._valuer(stakes), boards, rolls)
+        return self.choose_by(self.valuer(stakes), boards, rolls)
 
     def rank(
         self,
@@ -94,24 +94,24 @@ class Search:
         stakes: Stakes | None = None,
     ) -> Ranking:
         """Each turn's plays, as `rank_by` judges them."""
-        return self.rank_by(self._valuer(stakes), boards, rolls, include, settle_early)
+        return self.rank_by(self.valuer(stakes), boards, rolls, include, settle_early)
 
     def evaluate(self, boards: Boards) -> Outcomes:
         """Cubeless outcomes for the side on roll, at this search's depth."""
-        return self.appraise(boards, Cubeless(self.rules)).outcomes
+        return self.appraise(boards, self.valuer(None)).outcomes
 
     def equities(self, boards: Boards, stakes: Stakes | None = None) -> Floats:
         """For the side on roll, before its cube decision and its roll."""
-        return self._valuer(stakes).turn_equities(boards, self)
+        return self.valuer(stakes).turn_equities(boards, self)
 
     def equities_by_roll(self, boards: Boards, stakes: Stakes | None = None) -> Floats:
         """For the side on roll once it has thrown each of ALL_ROLLS: shape (n, 21)."""
-        valuer = self._valuer(stakes)
+        valuer = self.valuer(stakes)
         return valuer.equities(Lookahead(self).appraise_rolls(boards, valuer))
 
     def cube_decisions(self, boards: Boards, stakes: Stakes) -> CubeDecisions:
         """Whether the side on roll should double, and the other take."""
-        return Cubeful.at(self.cube, stakes).decisions(boards, self)
+        return Cubeful.at(self.cube, stakes, self.evaluator.knows_endings).decisions(boards, self)
 
     def appraise(self, boards: Boards, valuer: Valuer) -> Appraisal:
         """For the side on roll, if it rolls without doubling, at this search's depth."""
@@ -164,8 +164,8 @@ class Search:
             return self._pruner.shortlist(boards, rolls, self.rules, self._first_pass)
         return expand(boards, rolls, self.rules)
 
-    def _valuer(self, stakes: Stakes | None) -> Valuer:
-        return valuer_for(self.rules, stakes, self._cube)
+    def valuer(self, stakes: Stakes | None) -> Valuer:
+        return valuer_for(self.rules, stakes, self._cube, self.evaluator.knows_endings)
 
 
 def _look_deeper(ranking: Ranking, chosen: NDArray[np.bool_], lookahead: Appraiser) -> None:
@@ -194,18 +194,26 @@ class Lookahead(BoardEvaluator):
 
     def by_roll(self, boards: Boards) -> Outcomes:
         """Outcomes for the side on roll once it has thrown each of ALL_ROLLS: shape (n, 21, 6)."""
-        return self.appraise_rolls(boards, Cubeless(self._search.rules)).outcomes
+        return self.appraise_rolls(boards, self._search.valuer(None)).outcomes
 
     def appraise(self, boards: Boards, valuer: Valuer) -> Appraisal:
         """For the side on roll, if it rolls without doubling."""
-        by_roll = self.appraise_rolls(boards, valuer)
-        outcomes = _bounded_mean(by_roll.outcomes)
-        cubeful = _bounded_mean(by_roll.cubeful)
-        over = margins(boards) > 0
-        if over.any():  # nobody rolls in a finished game
-            results = valuer.select(over).appraise_boards(boards[over], self._search.evaluator)
-            outcomes[over] = results.outcomes
-            cubeful[over] = results.cubeful
+        evaluator = self._search.evaluator
+        outcomes = np.empty((len(boards), OUTCOMES), np.float32)
+        cubeful = np.empty((len(boards), valuer.cubes), np.float32)
+
+        # Nobody rolls in a finished game, and an ending that is counted needs no look-ahead.
+        settled = margins(boards) > 0
+        if valuer.knows_endings:
+            settled |= evaluator.settles(boards)
+        if settled.any():
+            results = valuer.select(settled).appraise_boards(boards[settled], evaluator)
+            outcomes[settled] = results.outcomes
+            cubeful[settled] = results.cubeful
+
+        by_roll = self.appraise_rolls(boards[~settled], valuer.select(~settled))
+        outcomes[~settled] = _bounded_mean(by_roll.outcomes)
+        cubeful[~settled] = _bounded_mean(by_roll.cubeful)
         return Appraisal(outcomes, cubeful)
 
     def appraise_rolls(self, boards: Boards, valuer: Valuer) -> Appraisal:

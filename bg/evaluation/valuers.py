@@ -40,6 +40,8 @@ class Appraiser(Protocol):
 class Valuer(ABC):
     """What is at stake in each row of a batch."""
 
+    knows_endings: bool  # whether the evaluator has the tables, so that bear-offs are solved
+
     @property
     @abstractmethod
     def cubes(self) -> int:
@@ -91,6 +93,7 @@ class Cubeless(Valuer):
     """Each outcome is worth the points that the rules give it, in every row."""
 
     rules: Rules
+    knows_endings: bool = False
 
     @property
     def cubes(self) -> int:
@@ -110,7 +113,7 @@ class Cubeless(Valuer):
         return self.rules.equity(appraisal.outcomes)
 
     def scores(self, after: Boards, appraisal: Appraisal) -> Floats:
-        return cubeless_scores(after, appraisal.outcomes, self.rules)
+        return cubeless_scores(after, appraisal.outcomes, self.rules, self.knows_endings)
 
     def turn_equities(self, boards: Boards, appraiser: Appraiser) -> Floats:
         return self.equities(appraiser.appraise(boards, self))
@@ -139,21 +142,25 @@ class Cubeful(Valuer):
     model: CubeModel
     # (n, k): each is the number of a cube and score in `model.table`, for the side that is valued.
     situations: Situations
+    knows_endings: bool = False
 
     @classmethod
-    def at(cls, model: CubeModel, stakes: Stakes) -> Self:
-        return cls(model, situations_of(stakes)[:, None])
+    def at(cls, model: CubeModel, stakes: Stakes, knows_endings: bool = False) -> Self:
+        return cls(model, situations_of(stakes)[:, None], knows_endings)
 
     @property
     def cubes(self) -> int:
         return int(self.situations.shape[1])
 
     def appraise_boards(self, boards: Boards, evaluator: BoardEvaluator) -> Appraisal:
-        outcomes = evaluator.evaluate(boards)
-        off_roll = evaluator.evaluate(turned(boards))
-        return Appraisal(
-            outcomes, self.model.no_double(boards, outcomes, self.situations, off_roll)
-        )
+        both = evaluator.evaluate(np.concatenate([boards, turned(boards)]))
+        outcomes = both[: len(boards)]
+        off_roll = both[len(boards) :]
+        equities = self.model.no_double(boards, outcomes, self.situations, off_roll)
+        if len(rows := self._bearoffs(boards, outcomes)):
+            solver = self.model.bearoffs
+            equities[rows] = solver.no_double(boards[rows], outcomes[rows], self.situations[rows])
+        return Appraisal(outcomes, equities)
 
     def appraise_plays(self, after: Boards, outcomes: Outcomes) -> Appraisal:
         # The opponent is on roll, and may double first. So find what the board is worth to it with
@@ -161,6 +168,10 @@ class Cubeful(Valuer):
         theirs = for_other_side(outcomes)
         ahead = self.model.next_situations(self.situations, theirs)
         their_equities = self.model.no_double(after, theirs, ahead)
+        if len(rows := self._bearoffs(after, theirs)):
+            solver = self.model.bearoffs
+            ahead[rows] = self.model.next_situations(self.situations[rows])  # with every double
+            their_equities[rows] = solver.no_double(after[rows], theirs[rows], ahead[rows])
         return Appraisal(outcomes, self.model.after_cube_decision(ahead, their_equities))
 
     def appraise_plays_by(self, after: Boards, deeper: Appraiser) -> Appraisal:
@@ -176,7 +187,9 @@ class Cubeful(Valuer):
     def scores(self, after: Boards, appraisal: Appraisal) -> Floats:
         payoffs = self.model.table.payoffs
         outcomes, equities = appraisal
-        return cubeful_scores(after, outcomes, payoffs, self.situations, equities)
+        return cubeful_scores(
+            after, outcomes, payoffs, self.situations, equities, self.knows_endings
+        )
 
     def turn_equities(self, boards: Boards, appraiser: Appraiser) -> Floats:
         return self.decisions(boards, appraiser).equities
@@ -201,14 +214,22 @@ class Cubeful(Valuer):
         return self._in(self.situations[:, :1].copy())
 
     def _in(self, situations: Situations) -> Self:
-        return type(self)(self.model, situations)
+        return type(self)(self.model, situations, self.knows_endings)
+
+    def _bearoffs(self, boards: Boards, outcomes: Outcomes) -> Indices:
+        """The rows that are solved, in place of the formula."""
+        if not self.knows_endings:
+            return np.empty(0, np.int64)
+        return self.model.bearoffs.rows(boards, outcomes)
 
 
-def valuer_for(rules: Rules, stakes: Stakes | None, model: CubeModel | None = None) -> Valuer:
+def valuer_for(
+    rules: Rules, stakes: Stakes | None, model: CubeModel | None, knows_endings: bool
+) -> Valuer:
     """Plain games have no stakes. `model` replaces the shipped cube model."""
     if stakes is None:
-        return Cubeless(rules)
-    return Cubeful.at(model or shipped_cube(), stakes)
+        return Cubeless(rules, knows_endings)
+    return Cubeful.at(model or shipped_cube(), stakes, knows_endings)
 
 
 def _without_cubes(outcomes: Outcomes) -> Appraisal:

@@ -3,7 +3,8 @@
 A position's target is its exact backup: the mean, over the 21 rolls, of its cubeful equity after
 the play and the other side's cube decision. Later backups' errors are added along the game as it
 went, decayed by λ, which is tree backup (Precup, Sutton and Singh, 2000). The checkers are played
-for money, and each game is valued in several situations at once.
+for money, and each game is valued in several situations at once. Bear-offs are valued by the
+formula here too, since an evaluator with no tables needs it there.
 """
 
 from typing import NamedTuple

@@ -13,7 +13,6 @@ from bg.engine.position import Play, Position
 from bg.engine.rules import STANDARD
 from bg.engine.stake import Stake
 from bg.evaluation.ranking import Filter
-from bg.evaluation.valuers import valuer_for
 from bg.parallel.workers import Workers
 from bg.players.search_player import SearchPlayer
 
@@ -73,8 +72,8 @@ class Labeller:
 
     def _searched(self, plays: list[Play], stake: Stake | None, plies: int) -> Values:
         after = np.array([play.after.board for play in plays])
-        valuer = valuer_for(STANDARD, stake.repeated(len(plays)) if stake else None, None)
         search = self.network.at_depth(plies).search(STANDARD)
+        valuer = search.valuer(stake.repeated(len(plays)) if stake else None)
         return valuer.equities(valuer.appraise_plays_by(after, search)).astype(np.float64)
 
     def _rolled(self, plays: list[Play], stake: Stake | None, seed: int) -> Values:

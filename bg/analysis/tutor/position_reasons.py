@@ -17,7 +17,7 @@ from bg.analysis.tutor.phrases import MIDPOINT, Reason, counted, point_title
 from bg.engine.board import BAR, HOME, OFF, ON_ROLL, WAITING, in_contact
 from bg.engine.position import Play
 from bg.errors import plural
-from bg.evaluation.endgame.bearoff import mean_rolls
+from bg.evaluation.endgame.one_sided import mean_rolls
 
 _POINTS = np.arange(BAR + 1)
 _FAR_HOME = BAR - HOME

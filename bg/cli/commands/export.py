@@ -19,7 +19,7 @@ def export(
         bool,
         typer.Option(
             "--bearoff/--no-bearoff",
-            help="Include the bear-off table, 10 MB. Without it, the last rolls are misjudged.",
+            help="Include the tables, 20 MB. Without them, the last rolls are misjudged.",
         ),
     ] = True,
     module: ModuleOption = None,

@@ -33,7 +33,7 @@ from bg.engine.board import (
 from bg.engine.shots import landings, ways
 from bg.evaluation.cube.janowski import Bounds
 from bg.evaluation.cube.situations import NONE, SituationTable
-from bg.evaluation.endgame.bearoff import rolls_to_finish
+from bg.evaluation.endgame.one_sided import rolls_to_finish
 from bg.evaluation.outcomes import LOSE, OUTCOMES, WIN, Floats, Outcomes
 
 # The two hidden layers, of ReLU units.

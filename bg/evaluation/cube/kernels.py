@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bg.compiled.jit import brief_kernel, inline, kernel
+from bg.compiled.simd import zeros
 from bg.engine.board import ON_ROLL, WAITING, Boards, has_contact, load_sides
 from bg.evaluation.cube.efficiency import (
+    WIDE,
     Weights,
     describe_position,
     describe_situation,
@@ -16,7 +18,7 @@ from bg.evaluation.cube.efficiency import (
 )
 from bg.evaluation.cube.janowski import Bounds, bounds_of
 from bg.evaluation.cube.situations import NONE, Situations, SituationTable
-from bg.evaluation.endgame import bearoff
+from bg.evaluation.endgame import one_sided
 from bg.evaluation.outcomes import LOSE_BACKGAMMON, OUTCOMES, WIN_BACKGAMMON, Floats, Outcomes
 
 EFFICIENCY = 2 / 3  # Janowski's figure for a typical position
@@ -29,8 +31,8 @@ def _is_last_roll(boards: Boards, row: int, bearoffs: Floats) -> bool:
     mine, theirs = load_sides(boards, row)
     if has_contact(mine, theirs):
         return False
-    my_rolls = bearoff.rolls_to_finish(boards, row, ON_ROLL, bearoffs)
-    return min(my_rolls, bearoff.rolls_to_finish(boards, row, WAITING, bearoffs)) < 1.001
+    my_rolls = one_sided.rolls_to_finish(boards, row, ON_ROLL, bearoffs)
+    return min(my_rolls, one_sided.rolls_to_finish(boards, row, WAITING, bearoffs)) < 1.001
 
 
 @inline
@@ -58,8 +60,8 @@ def fill_no_double(
     weights = Weights(*layers)
     for row in range(len(boards)):
         last_roll = _is_last_roll(boards, row, bearoffs)
-        describe_position(boards, outcomes, off_roll, row, bearoffs, scratch)
-        sums = position_sums(weights, scratch)
+        is_described = False  # with no cube alive, it never has to be
+        sums = zeros(np.float32, WIDE)
         for column in range(situations.shape[1]):
             situation = situations[row, column]
             same = 0
@@ -71,6 +73,10 @@ def fill_no_double(
             bounds = bounds_of(table, situation, outcomes, row)
             equity, my_gain, their_gain = _terms(bounds, last_roll)
             if abs(my_gain) + abs(their_gain) > _ROUNDING:
+                if not is_described:
+                    describe_position(boards, outcomes, off_roll, row, bearoffs, scratch)
+                    sums = position_sums(weights, scratch)
+                    is_described = True
                 describe_situation(table, situation, bounds, scratch)
                 mine, theirs = shifts(weights, sums, scratch)
                 equity += mine * my_gain + theirs * their_gain

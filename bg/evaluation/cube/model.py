@@ -17,6 +17,7 @@ from bg.engine.board import Boards
 from bg.engine.stake import MONEY, Stakes
 from bg.errors import InputError
 from bg.evaluation.cube import kernels
+from bg.evaluation.cube.bearoffs import BearoffCube
 from bg.evaluation.cube.efficiency import FEATURES, SCRATCH, Weights
 from bg.evaluation.cube.situations import (
     TABLE_SHAPE,
@@ -25,7 +26,7 @@ from bg.evaluation.cube.situations import (
     SituationTable,
     situations_of,
 )
-from bg.evaluation.endgame import bearoff
+from bg.evaluation.endgame import one_sided
 from bg.evaluation.outcomes import Floats, Outcomes, empty_outcomes
 from bg.files import write_atomically
 
@@ -113,6 +114,7 @@ class CubeModel:
         self.match_table = match_table
         self.weights = (weights or Weights.zeros()).aligned()
         self.table = SituationTable.build(match_table)
+        self.bearoffs = BearoffCube(self.table)
 
     def no_double(
         self,
@@ -131,7 +133,7 @@ class CubeModel:
         kernels.fill_no_double(
             tuple(self.table),
             tuple(self.weights),
-            bearoff.table(),
+            one_sided.table(),
             boards,
             outcomes,
             off_roll,
@@ -152,7 +154,7 @@ class CubeModel:
         terms = np.empty((len(boards), 3), np.float32)
         kernels.fill_terms(
             tuple(self.table),
-            bearoff.table(),
+            one_sided.table(),
             boards,
             outcomes,
             off_roll,

@@ -6,6 +6,7 @@ normalised equity: a single win at the present cube is 1 and a single loss is -1
 any score.
 """
 
+import math
 from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -34,6 +35,7 @@ _BEAVERS = 2
 _FAR = 0  # in place of the doublings that are left below the limit, if there are REDOUBLES or more
 # The doublings that are left, the points that each side needs, the cube's level and its owner.
 _SHAPE = (REDOUBLES, MAX_LENGTH + 1, MAX_LENGTH + 1, _LEVELS, 4)
+PLAIN_MONEY = (_CENTRED, _MINE, _THEIRS)  # as situations, since their other coordinates are 0
 _MARGINS = np.array([1, 2, 3])
 
 
@@ -147,6 +149,17 @@ def _fill_situations(stakes: Stakes, situations: Situations) -> bool:
         score = (left * _SHAPE[1] + mine) * _SHAPE[2] + theirs
         situations[row] = (score * _SHAPE[3] + level) * _SHAPE[4] + cube
     return True
+
+
+def scores_of(situations: Situations) -> Situations:
+    """Equal for those that differ only in the cube, or in the rules for money."""
+    return situations // (_SHAPE[3] * _SHAPE[4])
+
+
+def without_money_rules(situations: NDArray[np.integer]) -> Situations:
+    """With no Jacoby rule and no beavers."""
+    left, mine, theirs, level, cube = np.unravel_index(situations % math.prod(_SHAPE), _SHAPE)
+    return _numbered(left, mine, theirs, np.where((mine == 0) | (theirs == 0), 0, level), cube)
 
 
 def _stakes_like(

@@ -1,1 +1,1 @@
-"""Positions that are solved, and so need no network."""
+"""Races that are counted, and so need no network. docs/cube.md says which, and how well."""

@@ -4,19 +4,19 @@ The graph does all that `Model.evaluator` does, so that a program elsewhere only
 inputs. After the layers, tensors have the shape (n, 2, ...): the side on roll, then the other.
 """
 
-import math
 from importlib.metadata import version
 
 import numpy as np
 import onnx
 
-from bg.engine.board import BAR, CHECKERS, HOME, OFF, WAITING
+from bg.engine.board import BAR, CHECKERS, OFF, WAITING
 from bg.errors import needs_extra, needs_torch
-from bg.evaluation.endgame import bearoff
+from bg.evaluation.endgame.bounds import ESCAPED
 from bg.evaluation.outcomes import OUTCOMES
 from bg.nn.encodings import POINTS, RAW
 from bg.nn.model import Model
 from bg.nn.network import activations_by_layer
+from bg.nn.onnx.endings import other_side, overruled
 from bg.nn.onnx.graph import Graph, Value
 from bg.nn.own_inputs import OWN
 from bg.nn.quantise import dequantised
@@ -24,7 +24,6 @@ from bg.nn.quantise import dequantised
 FORMAT_VERSION = 1
 OPSET = 18
 _SLOTS = np.arange(BAR + 1)
-_ESCAPED = POINTS - HOME  # the highest point outside the other side's home
 _MARGINS = np.arange(3)  # single, gammon, backgammon
 _ON_ROLL = np.array([[1], [0]])
 _RULED_OUT = -1e30  # the logit of what cannot happen
@@ -44,13 +43,13 @@ def to_onnx(model: Model, with_bearoff: bool = True) -> onnx.ModelProto:
         boards = _boards(inputs)
     rearmost = ((boards > 0) * _SLOTS).max()  # (n, 2, 1)
     contact = rearmost.sum(axis=1) > BAR
-    worst = _other_side(_worst_losses(boards, rearmost, contact))  # each side's best win
+    worst = other_side(_worst_losses(boards, rearmost, contact))  # each side's best win
 
     logits = _logits(model, inputs).reshape(0, 2, 3)
     logits = (worst > _MARGINS).where(logits, _RULED_OUT)
     outcomes = logits.reshape(0, OUTCOMES).apply("Softmax").reshape(0, 2, 3)
     if with_bearoff:
-        outcomes = _with_bearoff(outcomes, boards, rearmost, contact)
+        outcomes = overruled(outcomes, boards, rearmost, contact)
     over = boards.take([WAITING], axis=1).take([OFF]) > CHECKERS - 1
     result = (worst > _MARGINS) * (worst <= _MARGINS + 1) * (1 - _ON_ROLL)
     outcomes = over.where(result, outcomes).reshape(0, OUTCOMES)
@@ -100,53 +99,7 @@ def _boards(inputs: Value) -> Value:
     return counted.apply("Round").reshape(0, 2, BAR + 1)
 
 
-def _other_side(value: Value) -> Value:
-    return value.take([1, 0], axis=1)
-
-
 def _worst_losses(boards: Value, rearmost: Value, contact: Value) -> Value:
     """The largest margin, 1 to 3, by which each side can still lose."""
-    can_be_caught = contact + (rearmost > _ESCAPED) > 0
+    can_be_caught = contact + (rearmost > ESCAPED) > 0
     return (boards.take([OFF]) <= 0) * (can_be_caught + 1) + 1
-
-
-def _table_rows(points: Value) -> Value:
-    """The bear-off table's row for the checkers on six points, lowest first."""
-    choose = [math.comb(n + k, k + 1) for k in range(HOME) for n in range(CHECKERS + 1)]
-    places = points.cumsum() + np.arange(HOME) * (CHECKERS + 1)
-    return places.look_up(choose).sum(keepdims=False)
-
-
-def _with_bearoff(outcomes: Value, boards: Value, rearmost: Value, contact: Value) -> Value:
-    """The three rules of `endgame/bearoff.py`. Each side's row is about that side's wins."""
-    table = bearoff.table()
-    to_last = outcomes.graph.constant(table[:, : bearoff.MAX_ROLLS])
-    to_first = table[:, bearoff.MAX_ROLLS : -2]
-    rolls = np.arange(bearoff.MAX_ROLLS)
-    home = rearmost <= HOME
-
-    rows = _table_rows(boards.take(range(1, HOME + 1)))
-    last = rows.look_up(to_last)  # (n, 2, rolls): the chance of needing exactly that many
-    done = last.cumsum() - last * (1 - _ON_ROLL)  # and of being done before the other side's roll
-    wins = (done * _other_side(last)).sum()
-    gammons = (done.take(range(to_first.shape[1])) * _other_side(rows.look_up(to_first))).sum()
-    both_home = (wins - gammons).apply("Relu").join(gammons, gammons * 0)
-
-    # One side is bearing off and the other is still running.
-    bearing_off = home * (_other_side(home) + contact <= 0)
-    single = outcomes.take([0])
-    gammon = outcomes.take([1])
-    backgammon = outcomes.take([2])
-    gammons = gammon + backgammon
-
-    sixes = (boards * ((_SLOTS + 5) // 6)).sum()
-    fewest = (_other_side(sixes) * 0.25).apply("Ceil")  # the runner's rolls, were all 6-6
-    sure = bearing_off * ((last * (fewest + _ON_ROLL <= rolls)).sum() <= 0)
-    single = sure.where((gammons * -1 + 1).apply("Relu"), single)
-
-    stragglers = _other_side(boards).take(range(_ESCAPED + 1, BAR))
-    caught = (done * _table_rows(stragglers).look_up(to_last)).sum().apply("Min", gammons)
-    backgammon = (bearing_off * stragglers.sum()).where(caught, backgammon)
-
-    outcomes = _other_side(sure).where(0, single.join(gammons - backgammon, backgammon))
-    return (home * _other_side(home)).where(both_home, outcomes)

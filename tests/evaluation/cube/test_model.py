@@ -31,12 +31,19 @@ def search(plies=0):
     return frozen_model().search(bg.STANDARD, plies)
 
 
+def by_formula(plies=0):
+    """With no tables, so that a bear-off is valued as any other position is."""
+    return Search(frozen_model().network, bg.STANDARD, plies)
+
+
 def decision(place, stake, plies=0):
     return search(plies).cube_decisions(place.board[None], stake.repeated(1)).row(0)
 
 
 def best_play(place, dice, stake):
-    after = search().choose(place.board[None], np.array([dice], np.int8), stake.repeated(1)).after
+    after = (
+        by_formula().choose(place.board[None], np.array([dice], np.int8), stake.repeated(1)).after
+    )
     return bg.Play(place, dice, bg.Position.from_board(after[0]))
 
 
@@ -76,7 +83,7 @@ def expectimax(place, stake, plies):
     if plies == 0 or place.is_over:
         boards = place.board[None]
         situations = situations_of(stake.repeated(1))[:, None]
-        return shipped_cube().no_double(boards, search().evaluate(boards), situations).item()
+        return shipped_cube().no_double(boards, by_formula().evaluate(boards), situations).item()
     total = 0
     worth = shipped_cube().worth
     for dice, chance in zip(ALL_ROLLS.tolist(), ROLL_CHANCES, strict=True):
@@ -94,8 +101,7 @@ def expectimax(place, stake, plies):
 
 @pytest.mark.parametrize(("stake", "plies"), [*((each, 1) for each in STAKES), (STAKES[4], 2)])
 def test_the_look_ahead_carries_the_cube(stake, plies):
-    deep = Search(frozen_model().evaluator, bg.STANDARD, plies)
-    found = deep.cube_decisions(RACE.board[None], stake.repeated(1)).no_double[0]
+    found = by_formula(plies).cube_decisions(RACE.board[None], stake.repeated(1)).no_double[0]
     assert found == pytest.approx(expectimax(RACE, stake, plies), abs=1e-4)
 
 

@@ -1,55 +1,53 @@
+import dataclasses
+
 import numpy as np
 import pytest
 
 import bg
-from bg.evaluation.endgame import bearoff
-from bg.evaluation.outcomes import LOSE_BACKGAMMON, LOSE_GAMMON, WIN, WIN_BACKGAMMON, WIN_GAMMON
-from tests.helpers import frozen_model, position
+from bg.engine.board import in_contact, turned
+from bg.evaluation.endgame.bearoff import WithBearoff, in_table
+from bg.evaluation.outcomes import WIN, BoardEvaluator, possible
+from tests.evaluation.endgame.reference import rolling, side
+from tests.helpers import frozen_model, played_turns, position
 
 
 def outcomes(on_roll, waiting):
     return frozen_model().evaluator.evaluate(position(on_roll, waiting).board[None])[0]
 
 
-@pytest.mark.parametrize(
-    ("home", "rolls"),
-    [
-        ((0, 0, 0, 0, 0, 1), 1.250),
-        ((0, 0, 0, 0, 0, 2), 2.110),
-        ((2, 2, 2, 2, 2, 2), 6.360),
-        ((2, 2, 2, 3, 3, 3), 8.139),
-        ((0, 0, 0, 3, 5, 7), 10.539),
-        ((15, 0, 0, 0, 0, 0), 6.980),
-        ((0, 0, 0, 0, 0, 15), 12.266),
-    ],
-)
-def test_mean_rolls(home, rolls):
-    board = position(dict(enumerate(home, 1)), {1: 1}).board
-    assert bearoff.mean_rolls(board[None], 0)[0] == pytest.approx(rolls, abs=6e-4)
+class Guess(BoardEvaluator):
+    def estimate(self, boards):
+        allowed = possible(boards).astype(np.float32)
+        return allowed / allowed.sum(axis=1, keepdims=True)
 
 
-def test_every_position_has_a_whole_distribution():
-    table = bearoff.table()
-    assert len(table) == 54_264
-    np.testing.assert_allclose(table[:, : bearoff.MAX_ROLLS].sum(axis=1), 1, atol=1e-5)
-    first_checker = table[:, bearoff._FIRST : bearoff._MEAN_LAST]
-    np.testing.assert_allclose(first_checker.sum(axis=1), 1, atol=1e-5)
+@pytest.fixture(scope="module")
+def boards():
+    played = played_turns("net")[0]
+    return np.concatenate([played, turned(played)])
 
 
 def test_a_last_checker_on_the_six_point_wins_27_times_in_36():
     assert outcomes({6: 1}, {1: 1}) == pytest.approx([27 / 36, 0, 0, 9 / 36, 0, 0])
 
 
-def test_a_gammon_needs_the_last_checker_off_before_their_first():
-    chances = outcomes({1: 3}, {1: 15})
-    assert (chances[WIN_GAMMON], chances[WIN]) == pytest.approx((1 / 6, 5 / 6))
-    assert outcomes({6: 15}, {1: 1})[LOSE_GAMMON] == pytest.approx(19 / 36)
+@pytest.mark.parametrize(
+    ("mine", "theirs"),
+    [
+        ({6: 2, 3: 1}, {5: 1, 4: 1, 1: 1}),
+        ({2: 3, 5: 1}, {1: 2, 3: 1, 6: 1}),
+        ({1: 9}, {6: 2, 2: 2}),
+    ],
+)
+def test_a_small_bearoff_is_solved_for_both_sides(mine, theirs):
+    equity = bg.STANDARD.equity(outcomes(mine, theirs))
+    assert equity == pytest.approx(rolling(side(mine), side(theirs), None), abs=3e-5)
 
 
-def test_a_backgammon_needs_the_last_checker_off_before_the_stragglers_are_out():
-    assert outcomes({23: 1, 8: 14}, {1: 2})[LOSE_BACKGAMMON] == pytest.approx(5 / 36)
-    assert outcomes({1: 3}, {19: 1, 8: 14})[WIN_BACKGAMMON] == pytest.approx(1 / 6)
-    assert outcomes({1: 3}, {19: 1, 8: 13})[WIN_BACKGAMMON] == 0
+def test_a_large_bearoff_is_close_to_that():
+    mine, theirs = {1: 3, 2: 3, 6: 1}, {1: 2, 4: 1, 5: 2}
+    equity = bg.STANDARD.equity(outcomes(mine, theirs))
+    assert equity == pytest.approx(rolling(side(mine), side(theirs), None), abs=0.003)
 
 
 def test_a_race_that_cannot_be_lost_is_won():
@@ -58,14 +56,35 @@ def test_a_race_that_cannot_be_lost_is_won():
     assert outcomes({12: 2}, {1: 2})[WIN] > 0  # double sixes would do it
 
 
-def test_a_damaged_cache_is_computed_again(tmp_path, monkeypatch):
-    expected = bearoff.table()
-    monkeypatch.setattr(bearoff, "cache_folder", lambda: tmp_path)
-    monkeypatch.setattr(bearoff, "compute_table", lambda: expected)
-    bearoff.table.__wrapped__()
-    (path,) = tmp_path.glob("bearoff-*")
-    path.write_bytes(bytes(1000) + path.read_bytes()[1000:])
-    assert (bearoff.table.__wrapped__() == expected).all()
+def test_any_estimate_stays_six_chances_and_only_races_change(boards):
+    guessed = Guess().evaluate(boards)
+    chances = WithBearoff(Guess()).evaluate(boards)
+    assert (chances >= 0).all() and not chances[~possible(boards)].any()
+    np.testing.assert_allclose(chances.sum(axis=1), 1, atol=1e-6)
+    assert not in_contact(boards[(chances != guessed).any(axis=1)]).any()
+
+
+def test_the_network_has_no_say_in_what_is_not_taught_or_not_searched(boards):
+    evaluator = frozen_model().evaluator
+    for chosen in (in_table(boards), evaluator.settles(boards)):
+        same = WithBearoff(Guess()).evaluate(boards) == evaluator.evaluate(boards)
+        assert chosen.any() and same[chosen].all()
+
+
+def test_a_board_has_the_same_chances_in_any_batch(boards):
+    evaluator = frozen_model().evaluator
+    races = np.flatnonzero(~in_contact(boards))
+    alone = np.concatenate([evaluator.evaluate(boards[[row]]) for row in races])
+    diluted = np.concatenate([boards, boards[:1].repeat(20 * len(races), axis=0)])
+    assert (evaluator.evaluate(diluted)[races] == alone).all()
+    assert (evaluator.evaluate(boards[races]) == alone).all()
+
+
+def test_a_model_without_tables_uses_none():
+    search = dataclasses.replace(frozen_model(), bearoff=False).search(bg.STANDARD)
+    board = position({1: 10}, {1: 10}).board[None]
+    assert (search.evaluate(board) == frozen_model().network.evaluate(board)).all()
+    assert not search.valuer(bg.Stake().repeated(1)).knows_endings
 
 
 @pytest.mark.parametrize("name", ["net", "net@1", "net@2"])
