@@ -2,7 +2,7 @@
 
 With two more rolls for the saver at most, the answers come from a count of every play of both
 sides. Longer races are too large for that. Their answers come from the saver's own table, computed
-with the near tier's kinds of home out to beyond the far tier, which takes two minutes and 3 GB.
+with the near tier's kinds of home out to beyond the far tier, which takes a minute and 2 GB.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from bg.engine.board import HOME, OFF, ON_ROLL, WAITING, Boards, in_contact
 from bg.engine.dice import Rolls, game_keys
 from bg.engine.moves import expand
 from bg.evaluation.endgame import one_sided, saving
+from bg.evaluation.endgame.bounds import ESCAPED
 from bg.evaluation.endgame.storage import CERTAIN
 from bg.evaluation.outcomes import LOSE_BACKGAMMON, LOSE_GAMMON, Floats
 from bg.evaluation.search import Search
@@ -88,8 +89,8 @@ def report(title: str, boards: Boards, rolls: Rolls, truth: Callable[[Boards], F
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=3000)
-    parser.add_argument("--counted", type=int, default=60, help="turns to count in full")
+    parser.add_argument("--games", type=int, default=2500)
+    parser.add_argument("--counted", type=int, default=24, help="turns to count in full, slowly")
     args = parser.parse_args()
 
     boards, rolls = saving_turns(args.games)
@@ -103,11 +104,13 @@ def main() -> None:
     short = boards[rows]
     winners = [position({}, each).board[WAITING] for each in SHORT_WINNERS]
     short[:, WAITING] = np.resize(winners, short[:, WAITING].shape)
-    report("near, and short", short, rolls[rows], by_counting)
+    if len(rows):
+        report("near, and short", short, rolls[rows], by_counting)
 
     wider = by_wider_table()
-    for title, low, high in (("near", -1, near), ("far", near, far), ("beyond", far, WIDER_BUDGET)):
-        chosen = (costs > low) & (costs <= high)
+    no_backgammon = ~boards[:, ON_ROLL, ESCAPED + 1 :].any(axis=1)  # which it would not weigh
+    for title, low, high in (("near", -1, near), ("far", near, far), ("just beyond", far, WIDER_BUDGET)):
+        chosen = no_backgammon & (costs > low) & (costs <= high)
         report(title, boards[chosen], rolls[chosen], wider)
 
 

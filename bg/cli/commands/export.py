@@ -19,7 +19,7 @@ def export(
         bool,
         typer.Option(
             "--bearoff/--no-bearoff",
-            help="Include the tables, 20 MB. Without them, the last rolls are misjudged.",
+            help="Include the tables, 21 MB. Without them, the last rolls are misjudged.",
         ),
     ] = True,
     module: ModuleOption = None,
