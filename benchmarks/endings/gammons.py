@@ -109,7 +109,8 @@ def main() -> None:
 
     wider = by_wider_table()
     no_backgammon = ~boards[:, ON_ROLL, ESCAPED + 1 :].any(axis=1)  # which it would not weigh
-    for title, low, high in (("near", -1, near), ("far", near, far), ("just beyond", far, WIDER_BUDGET)):
+    ranges = {"near": (-1, near), "far": (near, far), "just beyond": (far, WIDER_BUDGET)}
+    for title, (low, high) in ranges.items():
         chosen = no_backgammon & (costs > low) & (costs <= high)
         report(title, boards[chosen], rolls[chosen], wider)
 
