@@ -1,4 +1,4 @@
-"""How near the ONNX file's answers are to Gammon's, and what its bear-off table adds."""
+"""How near the ONNX file's answers are to Gammon's, and what its tables of endings add."""
 
 import argparse
 

@@ -14,7 +14,6 @@ from benchmarks.decisions import fresh_turns
 from bg.engine.moves import Plays, expand
 from bg.evaluation.ranking import Filter
 from bg.evaluation.search import ROOT_FILTERS
-from bg.evaluation.valuers import valuer_for
 from bg.players.search_player import SearchPlayer
 
 WIDE = (Filter(12, 0.24), Filter(6, 0.08), Filter(4, 0.035))
@@ -38,8 +37,8 @@ def scored(network: SearchPlayer, plays: Plays) -> tuple[np.ndarray, list[float]
     turns = np.split(np.arange(len(plays.after)), plays.offsets[1:-1])
     for plies in range(len(scores)):
         rows = np.concatenate([turn for turn in turns if len(turn) > 1])
-        valuer = valuer_for(bg.STANDARD, bg.Stake().repeated(len(rows)))
         search = network.at_depth(plies).search(bg.STANDARD)
+        valuer = search.valuer(bg.Stake().repeated(len(rows)))
         started = time.process_time()
         scores[plies, rows] = valuer.equities(valuer.appraise_plays_by(plays.after[rows], search))
         seconds.append((time.process_time() - started) / len(rows))

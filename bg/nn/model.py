@@ -51,7 +51,7 @@ class Model:
     activation: Activation
     tensors: dict[str, Floats]
     recipe: dict[str, Any] = field(default_factory=dict)  # how it was trained
-    bearoff: bool = True  # whether the bear-off table overrules the network
+    bearoff: bool = True  # whether the tables of endings overrule the network
     module: Callable[[int], Any] | None = None  # makes the user's module, given the input size
     device: str = "cpu"  # where a network runs if it runs in torch
     probes: Probes | None = None
@@ -96,7 +96,7 @@ class Model:
 
     @functools.cached_property
     def evaluator(self) -> BoardEvaluator:
-        """The network, and the bear-off table wherever that applies."""
+        """The network, and the tables of endings wherever they apply."""
         return WithBearoff(self.network) if self.bearoff else self.network
 
     @functools.cached_property

@@ -50,7 +50,7 @@ _SIXES = (SLOTS + 5) // 6  # that bear off a checker from each slot
 Table: TypeAlias = NDArray[np.int16]
 
 
-class _Weights(NamedTuple):
+class _Layers(NamedTuple):
     table: Table  # (strips, rows, _STRIP): the first layer
     middle: Floats  # (units, _MIDDLE): the second, which has no rows in a shallow pruner
     bias: Floats  # of that
@@ -78,10 +78,10 @@ class PrunerNetwork:
         weight = aligned_zeros(len(steps) * _MIDDLE, np.float32).reshape(-1, _MIDDLE)
         if middle:
             weight[:] = (middle.weight / steps**2).T
-            self._weights = _Weights(table, weight, middle.bias.copy(), output)
+            self._layers = _Layers(table, weight, middle.bias.copy(), output)
         else:
             output = (output / steps**2).astype(np.float32)
-            self._weights = _Weights(table, weight[:0], output[:0], output)
+            self._layers = _Layers(table, weight[:0], output[:0], output)
 
     def shortlist(self, boards: Boards, rolls: Rolls, rules: Rules, keep: Filter) -> Plays:
         """Like `expand`, with only the most promising results of each turn, the best first.
@@ -97,7 +97,7 @@ class PrunerNetwork:
             boards,
             rolls,
             rules.forced_dice,
-            self._weights,
+            self._layers,
             keep.plays,
             float(keep.within),
             least,
@@ -182,21 +182,21 @@ def _sums_after_play(
 
 
 @inline
-def _score(weights: _Weights, fired: Floats) -> float:
+def _score(layers: _Layers, fired: Floats) -> float:
     """From the first layer's activations to the output."""
-    if not len(weights.middle):
-        return float(total(load(fired, 0, _STRIP) * load(weights.output, 0, _STRIP)))
+    if not len(layers.middle):
+        return float(total(load(fired, 0, _STRIP) * load(layers.output, 0, _STRIP)))
 
     # Four sums, so that no product waits for the one before.
-    a = load(weights.bias, 0, _MIDDLE)
+    a = load(layers.bias, 0, _MIDDLE)
     b = c = d = zeros(np.float32, _MIDDLE)
     for unit in range(0, DEEP[0], 4):
-        a += load(weights.middle, unit * _MIDDLE, _MIDDLE) * fired[unit]
-        b += load(weights.middle, (unit + 1) * _MIDDLE, _MIDDLE) * fired[unit + 1]
-        c += load(weights.middle, (unit + 2) * _MIDDLE, _MIDDLE) * fired[unit + 2]
-        d += load(weights.middle, (unit + 3) * _MIDDLE, _MIDDLE) * fired[unit + 3]
+        a += load(layers.middle, unit * _MIDDLE, _MIDDLE) * fired[unit]
+        b += load(layers.middle, (unit + 1) * _MIDDLE, _MIDDLE) * fired[unit + 1]
+        c += load(layers.middle, (unit + 2) * _MIDDLE, _MIDDLE) * fired[unit + 2]
+        d += load(layers.middle, (unit + 3) * _MIDDLE, _MIDDLE) * fired[unit + 3]
     sums = a + b + c + d
-    return float(total(where(sums > 0.0, sums * sums, 0.0) * load(weights.output, 0, _MIDDLE)))
+    return float(total(where(sums > 0.0, sums * sums, 0.0) * load(layers.output, 0, _MIDDLE)))
 
 
 @inline
@@ -215,7 +215,7 @@ def _shortlist(
     boards: Boards,
     rolls: Rolls,
     forced_dice: bool,
-    weights: _Weights,
+    layers: _Layers,
     keep: int,
     within: float,
     least: Indices,
@@ -226,7 +226,7 @@ def _shortlist(
     after: Boards,
     offsets: Indices,
 ) -> None:
-    table = weights.table
+    table = layers.table
     for row in range(len(boards)):
         mine, theirs = load_sides(boards, row)
         last_mine, last_theirs = load_sides(boards, max(row - 1, 0))
@@ -242,7 +242,7 @@ def _shortlist(
                 sums = _sums_after_play(table, strip, sums, boards, row, plays, play)
                 positive = convert(where(sums > 0, sums, 0), np.float32)
                 store(fired, strip * _STRIP, positive * positive)
-            scores[play] = _score(weights, fired)
+            scores[play] = _score(layers, fired)
             if plays[play, WAITING, OFF] == CHECKERS:
                 scores[play] = 1e9  # never overlook a win
 

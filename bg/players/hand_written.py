@@ -75,6 +75,6 @@ def play_search(rules: Rules, plies: int) -> Search:
 
 @functools.cache
 def cube_search(rules: Rules, plies: int) -> Search:
-    """A bot that looks ahead also knows the bear-off table."""
+    """A bot that looks ahead also knows the tables of endings."""
     evaluator = WithBearoff(Calibrated()) if plies else Calibrated()
     return Search(evaluator, rules, plies)

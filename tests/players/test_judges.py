@@ -119,7 +119,7 @@ def test_no_spoiled_board_gets_through(net):
         lambda net: net.cube_decision(START, cube=3),
         lambda net: net.cube_decision(START, away=(0, 26)),
         lambda net: net.cube_decision(position({6: 1}, {})),
-        lambda net: net.at_depth(3),
+        lambda net: net.at_depth(4),
         lambda net: bg.encode([START], "rich"),
         lambda net: bg.load_network("net", plies=-1),
         lambda net: bg.load_network(bg.load_player("easy")),

@@ -5,10 +5,12 @@ import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from torch import nn
 
 from bg.errors import InputError
+from bg.nn.model import Model
 from bg.train import Run, sweep
 from bg.train.run.provenance import Provenance
 from bg.train.sweep.grid import Recipe, arms_of
@@ -94,7 +96,8 @@ def test_an_init_goes_by_its_weights(tmp_path, monkeypatch):
     narrower = {"vary": {"hidden": [[1]]}, **ONE_SEED}
     shutil.copy(MODEL, "a.safetensors")
     result = sweep(SMALL, init="a.safetensors", **narrower)
-    assert first_runs(result)[0].init_path.read_bytes() == MODEL.read_bytes()
+    kept = Model.load(first_runs(result)[0].init_path)
+    np.testing.assert_equal(kept.tensors, Model.load(MODEL).tensors)
 
     before = contents(result.folder)
     shutil.copy(OTHER_MODEL, "a.safetensors")
