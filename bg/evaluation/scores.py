@@ -24,7 +24,7 @@ _COUNTED = 0.02
 
 def cubeless_scores(after: Boards, outcomes: Outcomes, rules: Rules, knows_endings: bool) -> Floats:
     scores = np.empty(len(after), np.float32)
-    _fill_scores(after, outcomes, rules.payoffs, table(), knows_endings, scores)
+    _fill_scores(after, outcomes, rules.payoffs, table(), _HASTE, knows_endings, scores)
     return scores
 
 
@@ -49,6 +49,7 @@ def _fill_scores(
     outcomes: Outcomes,
     payoffs: Floats,
     bearoffs: Floats,
+    haste: float,
     knows_endings: bool,
     scores: Floats,
 ) -> None:
@@ -59,7 +60,7 @@ def _fill_scores(
         theirs, mine = load_sides(after, row)
         if not has_contact(mine, theirs):
             weight = _COUNTED if knows_endings and occupied(theirs) <= up_to(HOME) else 1.0
-            equity -= weight * _HASTE * rolls_to_finish(after, row, WAITING, bearoffs)
+            equity -= weight * haste * rolls_to_finish(after, row, WAITING, bearoffs)
         scores[row] = equity
 
 
