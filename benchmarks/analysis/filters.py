@@ -24,12 +24,6 @@ TRIED = (
 )
 
 
-def passing(scores: np.ndarray, rows: np.ndarray, keep: Filter) -> np.ndarray:
-    """Those of one turn's rows that go on, the best first."""
-    best_first = rows[np.argsort(-scores[rows], kind="stable")][: keep.plays]
-    return best_first[scores[best_first] >= scores[best_first[0]] - keep.within]
-
-
 def scored(network: SearchPlayer, plays: Plays) -> tuple[np.ndarray, list[float]]:
     """Each play's score at each depth, or -inf if it did not get there, and a play's seconds."""
     scores = np.full((len(WIDE) + 1, len(plays.after)), -np.inf)
@@ -43,7 +37,7 @@ def scored(network: SearchPlayer, plays: Plays) -> tuple[np.ndarray, list[float]
         scores[plies, rows] = valuer.equities(valuer.appraise_plays_by(plays.after[rows], search))
         seconds.append((time.process_time() - started) / len(rows))
         if plies < len(WIDE):
-            turns = [passing(scores[plies], turn, WIDE[plies]) for turn in turns if len(turn) > 1]
+            turns = [WIDE[plies].passing(scores[plies], turn) for turn in turns if len(turn) > 1]
     return scores, seconds
 
 
@@ -57,7 +51,7 @@ def replayed(
         rows = turn
         for plies, keep in enumerate([*filters, Filter(1, 0)]):
             spent += seconds[plies] * len(rows)
-            rows = passing(scores[plies], rows, keep)
+            rows = keep.passing(scores[plies], rows)
             if len(rows) == 1 or not np.isfinite(scores[plies + 1, rows[0]]):
                 break
         deepest = scores[np.isfinite(scores[:, rows[0]])][-1]

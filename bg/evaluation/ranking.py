@@ -18,6 +18,12 @@ class Filter(NamedTuple):
     plays: int
     within: float
 
+    def passing(self, scores: NDArray[np.floating], rows: Indices) -> Indices:
+        """Which of these rows, all plays of one turn, it keeps. The best comes first."""
+        best_first = rows[np.argsort(-scores[rows], kind="stable")][: self.plays]
+        losses = scores[best_first[0]] - scores[best_first]
+        return np.asarray(best_first[losses <= self.within])
+
 
 class Ranking(NamedTuple):
     """One row a play, seen from the side that makes it."""

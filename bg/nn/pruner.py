@@ -19,7 +19,6 @@ from bg.engine.board import (
     OFF,
     ON_ROLL,
     SIDE_SIZE,
-    SLOTS,
     WAITING,
     Boards,
     Indices,
@@ -30,6 +29,7 @@ from bg.engine.board import (
 from bg.engine.dice import Rolls
 from bg.engine.moves import MAX_PLAYS, Plays, expand, write_plays, write_result
 from bg.engine.rules import BACKGAMMON, Rules, margin_against
+from bg.evaluation.endgame.bounds import STEPS
 from bg.evaluation.outcomes import Floats
 from bg.evaluation.ranking import Filter
 from bg.nn.encodings import RAW
@@ -46,7 +46,7 @@ _SPARE_SLOT = BOARD_SIZE - 1  # padding, so always empty
 # With a backgammon at stake, the plays kept if the other side needs 0, 1, ... sixes to finish.
 # One double has four, and two have eight.
 _KEPT_AT_THE_END = np.array([MAX_PLAYS] * 5 + [6] * 4 + [0])
-_SIXES = (SLOTS + 5) // 6  # that bear off a checker from each slot
+_SIXES = STEPS[0]  # that bear off a checker from each slot
 Table: TypeAlias = NDArray[np.int16]
 
 

@@ -25,7 +25,7 @@ _REPLACED = {
     "targets": ("kind", "lambda", "chain", "final_chain", "runners_up", "comparison_loss"),
     "loss": ("equity_loss", "huber", "comparison_loss"),
 }
-_OF_THE_PRUNER = ("plays", "replies", "within", "lessons", "pruner_rate")
+_OF_THE_PRUNER = ("plays", "replies", "within", "lessons", "pruner_rate", "deep_pruner")
 
 
 def ineffective_settings(
@@ -108,9 +108,7 @@ def _why_unused(name: str, config: Config, parts: Mapping[str, Part]) -> str | N
 
     monitor = config.monitor
     match table, key:
-        case ["stages", _], _ if key in _OF_THE_PRUNER and not config.network.pruner:
-            return "the network has no pruner"
-        case ["network"], "deep_pruner" if not config.network.pruner:
+        case _ if key in _OF_THE_PRUNER and not config.network.pruner:
             return "the network has no pruner"
         case ["stages", _], "replies" if "targets" in parts:
             return None  # its backups use them in any kind of stage

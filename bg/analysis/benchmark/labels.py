@@ -45,12 +45,12 @@ class Labeller:
         leading = np.arange(len(plays))
 
         for plies, keep in enumerate(_SEARCHED, start=1):
-            leading = _passing(equities, leading, keep)
+            leading = keep.passing(equities, leading)
             if len(leading) > 1:
                 deeper = self._searched([plays[row] for row in leading], stake, plies)
                 _refine(equities, leading, deeper)
 
-        leading = _passing(equities, leading, _ROLLED)
+        leading = _ROLLED.passing(equities, leading)
         if self.games and len(leading) > 1:
             rolled = self._rolled([plays[row] for row in leading], stake, seed)
             _refine(equities, leading, rolled)
@@ -85,12 +85,6 @@ class Labeller:
         player = self.network.at_depth(0)
         judge = judge_search(player, STANDARD)
         return Roller(player, judge, self.games, seed, Workers(1), self.games, _TRUNCATION)
-
-
-def _passing(equities: Values, rows: Indices, keep: Filter) -> Indices:
-    best_first = rows[np.argsort(-equities[rows], kind="stable")][: keep.plays]
-    losses = equities[best_first[0]] - equities[best_first]
-    return np.asarray(best_first[losses <= keep.within])
 
 
 def _refine(equities: Values, rows: Indices, better: Values) -> None:
