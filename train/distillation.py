@@ -13,7 +13,7 @@ from bg.evaluation.ranking import Filter
 from bg.nn.model import Model
 from bg.nn.pruner import never_pruned
 from bg.train.run.config import Stage
-from bg.train.selfplay import DISTIL, Trajectories
+from bg.train.selfplay import DISTIL, Trajectories, pruned_search
 
 _MOST_PLAYS = 16
 _TURNS_A_STEP = 256  # the fewest
@@ -45,7 +45,7 @@ class Rankings(NamedTuple):
 def rankings_from(turns: Trajectories, model: Model, stage: Stage, rules: Rules) -> Rankings:
     asked = uniform(turns.keys, DISTIL) < stage.lessons
     asked &= ~never_pruned(turns.boards)
-    teacher = model.search(rules, first_pass=Filter(_MOST_PLAYS, np.inf))
+    teacher = pruned_search(model.evaluator, model.pruner, rules, Filter(_MOST_PLAYS, np.inf))
     ranking = teacher.rank(turns.boards[asked], turns.rolls[asked])
     return Rankings(ranking.plays.after, ranking.scores, np.diff(ranking.plays.offsets))
 

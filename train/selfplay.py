@@ -13,7 +13,9 @@ from bg.engine.batch import GameBatch
 from bg.engine.board import START, Boards, Indices, in_contact
 from bg.engine.dice import Keys, Rolls, draws, game_keys, uniform
 from bg.engine.rules import Rules
+from bg.evaluation.outcomes import BoardEvaluator
 from bg.evaluation.ranking import Filter, Ranking
+from bg.evaluation.search import Pruner, Search
 from bg.nn.model import Model
 from bg.parallel.stopping import check_stop
 from bg.train.run.config import Stage
@@ -65,7 +67,7 @@ def self_play(
     surprises: Boards | None = None,
 ) -> Trajectories:
     """Play the games with these numbers, in lock step. Revisits start from one of `surprises`."""
-    search = model.search(rules, first_pass=Filter(stage.plays, stage.within))
+    search = pruned_search(model.evaluator, model.pruner, rules, Filter(stage.plays, stage.within))
     going = np.array(numbers)  # the games that have not ended
     keys = game_keys(seed, FIRST_GAME + going)
     games = GameBatch.start(keys, rules, opener=0, boards=_starts(keys, stage, surprises))
@@ -109,6 +111,13 @@ def self_play(
             close = close[wanted]
 
     return _game_by_game(turns, skips_opening, numbers.start)
+
+
+def pruned_search(
+    evaluator: BoardEvaluator, pruner: Pruner | None, rules: Rules, keep: Filter
+) -> Search:
+    """The trainer's search. Judging all plays in endings would slow its targets by a fifth."""
+    return Search(evaluator, rules, pruner=pruner, first_pass=keep, prunes_endings=True)
 
 
 def _game_by_game(

@@ -29,11 +29,11 @@ from bg.evaluation.distinct import Distinct
 from bg.evaluation.endgame.bearoff import in_table
 from bg.evaluation.outcomes import LOSE, OUTCOMES, Floats, Outcomes, for_other_side, possible
 from bg.evaluation.ranking import Filter
-from bg.evaluation.search import Lookahead, Search
+from bg.evaluation.search import Lookahead
 from bg.nn.model import Model
 from bg.nn.own_code import failing_as
 from bg.train.run.config import Stage
-from bg.train.selfplay import KEEP, Trajectories
+from bg.train.selfplay import KEEP, Trajectories, pruned_search
 
 
 class Examples(NamedTuple):
@@ -86,7 +86,7 @@ def _exact_examples(
     boards = turns.boards
     replies = Filter(stage.replies, stage.within)
     chain = stage.chain + (stage.final_chain - stage.chain) * progress
-    unsolved = ~(in_table(boards) & model.bearoff)  # the bear-off table needs no teaching
+    unsolved = ~(in_table(boards) & model.bearoff)  # the tables need no teaching
     kept = kept & unsolved
     needed = unsolved if chain else kept  # a chain also runs through positions that are not kept
 
@@ -145,7 +145,7 @@ def exact_backups(model: Model, boards: Boards, rules: Rules, replies: Filter) -
     The network picks that play among the few that the pruner lets through `replies`.
     Training on these is the idea of PureTD (alexstrehl/backgammon-ai-engine).
     """
-    search = Search(Distinct(model.evaluator), rules, pruner=model.pruner, first_pass=replies)
+    search = pruned_search(Distinct(model.evaluator), model.pruner, rules, replies)
     return Distinct(Lookahead(search)).evaluate(boards)
 
 

@@ -36,7 +36,9 @@ _ROLLS = len(ALL_ROLLS)
 class Pruner(Protocol):
     """A cheap guess that spares the evaluator a roll's hopeless plays."""
 
-    def shortlist(self, boards: Boards, rolls: Rolls, rules: Rules, keep: Filter) -> Plays:
+    def shortlist(
+        self, boards: Boards, rolls: Rolls, rules: Rules, keep: Filter, prunes_endings: bool
+    ) -> Plays:
         """Like `expand`, with only the most promising afterstates of each turn."""
 
 
@@ -51,6 +53,9 @@ class Search:
     `first_pass` lets the pruner drop plays before the evaluator sees them. `root_filters[n]` picks
     the plays judged at n plies that go on to n + 1. `cube` replaces the shipped cube model.
     Wherever `stakes` are taken, None means plain games.
+
+    A pruner's guess would spoil what the tables count, so it has no say in an ending. Only the
+    trainer, to which speed matters more, `prunes_endings`.
     """
 
     def __init__(
@@ -63,11 +68,13 @@ class Search:
         root_filters: Sequence[Filter] = ROOT_FILTERS,
         reply_filter: Filter = REPLY_FILTER,
         cube: CubeModel | None = None,
+        prunes_endings: bool = False,
     ) -> None:
         self.evaluator = evaluator
         self.rules = rules
         self._pruner = pruner
         self._first_pass = first_pass
+        self._prunes_endings = prunes_endings
         self._cube = cube
         # For each further ply: the plays that get there, and the look-ahead that judges them.
         self._deeper: list[tuple[Filter, Appraiser]] = []
@@ -161,7 +168,8 @@ class Search:
 
     def _candidates(self, boards: Boards, rolls: Rolls) -> Plays:
         if self._pruner and self._first_pass:
-            return self._pruner.shortlist(boards, rolls, self.rules, self._first_pass)
+            keep = self._first_pass
+            return self._pruner.shortlist(boards, rolls, self.rules, keep, self._prunes_endings)
         return expand(boards, rolls, self.rules)
 
     def valuer(self, stakes: Stakes | None) -> Valuer:

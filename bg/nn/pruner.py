@@ -29,7 +29,7 @@ from bg.engine.board import (
 from bg.engine.dice import Rolls
 from bg.engine.moves import MAX_PLAYS, Plays, expand, write_plays, write_result
 from bg.engine.rules import BACKGAMMON, Rules, margin_against
-from bg.evaluation.endgame.bounds import STEPS
+from bg.evaluation.endgame.bounds import STEPS, race_rows
 from bg.evaluation.outcomes import Floats
 from bg.evaluation.ranking import Filter
 from bg.nn.encodings import RAW
@@ -83,12 +83,16 @@ class PrunerNetwork:
             output = (output / steps**2).astype(np.float32)
             self._layers = _Layers(table, weight[:0], output[:0], output)
 
-    def shortlist(self, boards: Boards, rolls: Rolls, rules: Rules, keep: Filter) -> Plays:
+    def shortlist(
+        self, boards: Boards, rolls: Rolls, rules: Rules, keep: Filter, prunes_endings: bool
+    ) -> Plays:
         """Like `expand`, with only the most promising results of each turn, the best first.
 
-        No turn keeps fewer than `least_kept` says.
+        No turn keeps fewer than `least_kept` says. One that must keep all has them unsorted.
         """
         least = least_kept(boards)
+        if not prunes_endings:
+            least[race_rows(boards)] = MAX_PLAYS
         whole = least == MAX_PLAYS
         spare = len(expand(boards[whole], rolls[whole], rules).after) if whole.any() else 0
         after = empty_boards(len(boards) * keep.plays + int(least.sum(where=~whole)) + spare)
@@ -235,6 +239,14 @@ def _shortlist(
                 store(passed, strip * _STRIP, _sums_after_pass(table, strip, boards, row))
 
         count = write_plays(mine, theirs, rolls[row, 0], rolls[row, 1], forced_dice, plays, 0)
+        end = offsets[row]
+        if least[row] == MAX_PLAYS:
+            for play in range(count):
+                new_theirs, new_mine = load_sides(plays, play)
+                end = write_result(after, end, new_mine, new_theirs)
+            offsets[row + 1] = end
+            continue
+
         scores[0] = 0  # a forced play needs no score
         for play in range(count if count > 1 else 0):
             for strip in range(len(table)):
@@ -246,7 +258,6 @@ def _shortlist(
             if plays[play, WAITING, OFF] == CHECKERS:
                 scores[play] = 1e9  # never overlook a win
 
-        end = offsets[row]
         floor = -np.inf
         for place in range(min(max(keep, least[row]), count)):
             best, score = _take_best(scores, count)

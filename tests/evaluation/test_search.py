@@ -4,13 +4,15 @@ import pytest
 import bg
 from bg.engine.dice import ALL_ROLLS, ROLL_CHANCES
 from bg.engine.moves import MAX_PLAYS, expand
+from bg.engine.position import read_position
 from bg.evaluation.cache import Cached
 from bg.evaluation.outcomes import BoardEvaluator
 from bg.evaluation.ranking import Filter
 from bg.evaluation.search import Lookahead, Search
 from bg.evaluation.valuers import Cubeless
+from bg.nn.model import Model
 from bg.nn.pruner import least_kept
-from tests.helpers import frozen_model, played_turns, position
+from tests.helpers import DEEP_PRUNER_NET, frozen_model, played_turns, position
 
 EVERYTHING = [Filter(10_000, 10)] * 3
 
@@ -91,14 +93,17 @@ def test_a_shortlist_is_the_head_of_all_legal_plays(rules):
     boards, rolls = played_turns()
     pruner = frozen_model().pruner
     legal = expand(boards, rolls, rules)
-    whole = pruner.shortlist(boards, rolls, rules, Filter(np.diff(legal.offsets).max(), np.inf))
+    everything = Filter(np.diff(legal.offsets).max(), np.inf)
+    whole = pruner.shortlist(boards, rolls, rules, everything, prunes_endings=True)
     assert (whole.offsets == legal.offsets).all()
     pairs = [
         set(zip(p.turns, map(np.ndarray.tobytes, p.after), strict=True)) for p in (whole, legal)
     ]
     assert pairs[0] == pairs[1]
     pruned = least_kept(boards) == 0
-    first = pruner.shortlist(boards[pruned], rolls[pruned], rules, Filter(1, 0))
+    first = pruner.shortlist(
+        boards[pruned], rolls[pruned], rules, Filter(1, 0), prunes_endings=True
+    )
     assert (first.after == whole.after[whole.offsets[:-1][pruned]]).all()
 
 
@@ -118,6 +123,27 @@ def test_no_reply_is_pruned_when_a_backgammon_is_at_stake(left, straggler):
         for keep in (Filter(1, 0), None)
     )
     assert pruned == pytest.approx(whole, abs=1e-6)  # tied plays come in another order
+
+
+ENDINGS = [
+    "YwEAQNV3ogAAAA",  # saving a gammon, with a tiny chance to win
+    "9w0AAKh6D2IAAA",
+    "7 6(5) 5(5) 4 3 2 1 / 1",
+    "6(3) 5(3) 4(2) / 6(2) 5(3) 4(3) 2",
+]
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_a_bad_pruner_changes_nothing_in_an_ending(ending):
+    boards = read_position(ending)[0].board[None]
+    evaluator = frozen_model().evaluator
+    pruner = Model.load(DEEP_PRUNER_NET).pruner
+    harsh = Filter(1, 0)
+    for plies in (0, 1):
+        pruned = Search(evaluator, bg.STANDARD, plies, pruner, harsh, reply_filter=harsh)
+        whole = Search(evaluator, bg.STANDARD, plies)
+        assert (pruned.equities(boards) == whole.equities(boards)).all()
+        assert (pruned.equities_by_roll(boards) == whole.equities_by_roll(boards)).all()
 
 
 def test_the_cache_asks_once_for_each_board():

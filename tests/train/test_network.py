@@ -88,12 +88,12 @@ def test_the_compiled_pruner_picks_torchs_favourite(path):
 
     legal = expand(boards, rolls, bg.STANDARD)
     best = np.maximum.reduceat(scores(legal.after), legal.offsets[:-1])
-    picked = model.pruner.shortlist(boards, rolls, bg.STANDARD, Filter(1, 0)).after
+    picked = model.pruner.shortlist(boards, rolls, bg.STANDARD, Filter(1, 0), True).after
     unfinished = picked[:, 1, 0] < 15
     np.testing.assert_allclose(scores(picked)[unfinished], best[unfinished], atol=0.01)
 
     # A margin is in equity, so the scale of the scores matters too.
-    kept = model.pruner.shortlist(boards, rolls, bg.STANDARD, Filter(3000, 0.05)).after
+    kept = model.pruner.shortlist(boards, rolls, bg.STANDARD, Filter(3000, 0.05), True).after
     close = scores(legal.after) >= best[legal.turns] - 0.05
     assert len(kept) == pytest.approx(close.sum(), rel=0.01)
 
