@@ -12,6 +12,7 @@ from bg.players.names import BUILT_IN, load_model, load_player, split_plies
 HUMAN = "human"  # a second person on the same screen
 DEFAULT = "net"
 FOR_NEWCOMERS = "easy"
+_NET_POINTS = 300  # at any depth
 
 
 class NetworkCode(NamedTuple):
@@ -36,9 +37,9 @@ MENU = {
     "easy": Opponent("for a first win", "beginner", 10),
     "normal": Opponent("sound and steady", "intermediate", 30),
     "expert": Opponent("weighs your replies", "advanced", 100),
-    "net": Opponent("the trained network", "world class", 300),
-    "net@1": Opponent("looks one roll ahead", "world class", 300),
-    "net@2": Opponent("looks two rolls ahead", "world class", 300),
+    "net": Opponent("the trained network", "world class", _NET_POINTS),
+    "net@1": Opponent("looks one roll ahead", "world class", _NET_POINTS),
+    "net@2": Opponent("looks two rolls ahead", "world class", _NET_POINTS),
     "gnubg": Opponent("GNU Backgammon", "world class"),
     HUMAN: Opponent("a second person"),
 }
@@ -46,6 +47,8 @@ _OURS = {*MENU, *BUILT_IN}
 
 
 def ranking_points(name: str) -> int:
+    if _base(name) == "net":
+        return _NET_POINTS
     return MENU[name].points if name in MENU else 0
 
 

@@ -113,8 +113,8 @@ def test_a_kill_between_the_last_move_and_the_record_loses_nothing(monkeypatch):
     ("name", "points"),
     [
         *[("random", 0), ("greedy", 0), ("easy", 10), ("normal", 30), ("expert", 100)],
-        *[("net", 300), ("NET@0", 300), ("net@1", 300), ("net@2", 300), ("human", 0)],
-        *[("expert@0", 0), ("bot.py:Mine", 0), (str(FROZEN_NET), 0)],
+        *[("net", 300), ("NET@0", 300), ("net@1", 300), ("net@2", 300), ("net@3", 300)],
+        *[("human", 0), ("expert@0", 0), ("bot.py:Mine", 0), (str(FROZEN_NET), 0)],
     ],
 )
 def test_ranking_points(name, points):
