@@ -108,7 +108,7 @@ def _saving_if_stopped(recorder: Recorder) -> Iterator[None]:
 def _plan(config: Config, model: Model) -> str:
     shapes = [model.hidden]
     for stage in config.stages:
-        if stage.grow_to and not stage.is_empty:
+        if stage.grow_to:  # a skipped stage grows it too
             shapes.append(list(map(max, shapes[-1], stage.grow_to)))
     names = ["-".join(map(str, shape)) for shape in shapes]
     layers = " then ".join(dict.fromkeys(names))  # each once

@@ -160,7 +160,7 @@ def _model_facts(model: Model) -> dict[str, str]:
         "inputs": f"{size:,}, from your features" if name == OWN else f"{size} {name}",
         "shape": _shape_text(model),
         "weights": weights,
-        "bear-off table": "yes" if model.bearoff else "no",
+        "ending tables": "yes" if model.bearoff else "no",
     }
 
 

@@ -117,7 +117,8 @@ class Stage(ConfigSection):
     @model_validator(mode="after")
     def _check_starts(self) -> Self:
         if round(self.made_up, 9) > 1:
-            raise ValueError("varied, containment, back_games and shuffled add up to more than 1")
+            shares = "varied, containment, back_games and shuffled"
+            raise ValueError(f"{shares} add up to more than 1: to {self.made_up:g}")
         return self
 
     @model_validator(mode="after")

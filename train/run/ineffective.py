@@ -26,6 +26,7 @@ _REPLACED = {
     "loss": ("equity_loss", "huber", "comparison_loss"),
 }
 _OF_THE_PRUNER = ("plays", "replies", "within", "lessons", "pruner_rate", "deep_pruner")
+_OF_A_SKIPPED_STAGE = ("games", "minutes", "cpu_minutes", "grow_to")  # which still count
 
 
 def ineffective_settings(
@@ -92,7 +93,7 @@ def _warnings(
 
 def _is_skipped(name: str, config: Config) -> bool:
     match name.split("."):
-        case ["stages", number, key] if key not in ("games", "minutes", "cpu_minutes"):
+        case ["stages", number, key] if key not in _OF_A_SKIPPED_STAGE:
             return config.stages[int(number)].is_empty
     return False
 
@@ -112,6 +113,8 @@ def _why_unused(name: str, config: Config, parts: Mapping[str, Part]) -> str | N
             return "the network has no pruner"
         case ["stages", _], "replies" if "targets" in parts:
             return None  # its backups use them in any kind of stage
+        case ["stages", number], "grow_to" if _is_wide_enough(config, int(number)):
+            return "the network is at least that wide already"
         case ["stages", number], _:
             return config.stages[int(number)].unused(key)
         case ["monitor"], "opponent" | "rival" | "rival_share" if not monitor.games:
@@ -121,6 +124,15 @@ def _why_unused(name: str, config: Config, parts: Mapping[str, Part]) -> str | N
         case ["monitor"], "final_opponent" if not monitor.final_games:
             return "monitor.final_games is 0"
     return None
+
+
+def _is_wide_enough(config: Config, stage: int) -> bool:
+    """Whether a stage asks for widths that the network has had since an earlier one."""
+    asked = config.stages[stage].grow_to
+    widths = config.network.hidden
+    for earlier in config.stages[:stage]:
+        widths = list(map(max, widths, earlier.grow_to or widths))
+    return bool(asked) and list(map(max, widths, asked)) == widths
 
 
 def fitted_to(config: Config, init: "Model", typed: Collection[str]) -> tuple[Config, list[str]]:
@@ -139,7 +151,8 @@ def fitted_to(config: Config, init: "Model", typed: Collection[str]) -> tuple[Co
     asked = flattened(config)
     named = {name for key in typed for name in full_names(key, config)}
     warnings = [
-        f"The setting {name} gives way to the --init model, which never shrinks: it is {value}."
+        f"The setting {name} gives way to the --init model, which never shrinks:"
+        f" it is {str(value).lower()}."
         for name, value in real.items()
         if name in named and value != asked[name]
     ]

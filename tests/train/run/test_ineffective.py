@@ -26,6 +26,7 @@ def warnings_for(source, settings, **own):
         ({"stages.1.rate": 0.2, "stages": [{"games": 2}]}, "stages.1.rate"),
         ({"stages.0.runners_up": 2}, "stages.0.runners_up"),
         ({"stages.1.comparison_loss": 30}, "stages.1.comparison_loss"),
+        ({"stages.2.grow_to": [256, 8, 8]}, "stages.2.grow_to"),
         ({"pruner": False, "plays": 9}, "plays"),
         ({"pruner": False, "deep_pruner": True}, "deep_pruner"),
         ({"monitor.games": 0, "rival": "easy"}, "rival"),
@@ -52,6 +53,14 @@ def test_a_length_that_a_flag_replaces_is_named(preset, key, games, minutes, war
     option = "--games" if games else "--minutes"
     said = f"The setting {key} does nothing here: {option} sets the length."
     assert ineffective_settings(preset, {key: 7}, config, {}) == [said] * warned
+
+
+def test_a_skipped_stage_still_grows_the_network_and_the_run_says_so(tmp_path, caplog):
+    caplog.set_level("INFO")
+    settings = {"stages.1.games": 0, "stages.1.grow_to": [40, 16]}
+    run = train(TINY, tmp_path / "run", games=1, settings=settings, **QUIET)
+    assert Model.load(run.folder).hidden == [40, 16]
+    assert "then 40-16" in caplog.text and "does nothing" not in caplog.text
 
 
 def test_a_users_own_part_displaces_the_settings_for_ours():
