@@ -26,8 +26,7 @@ def choices(path, stake, monkeypatch):
         player.search(bg.STANDARD, keep).choose(boards, rolls, stakes).after
         for keep in (None, ONLY_ONE)
     )
-    for rows in (in_contact(boards), ~in_contact(boards)):
-        assert (full[rows] != pruned[rows]).any()
+    assert (full != pruned)[in_contact(boards)].any()
     return chosen, full, pruned
 
 
@@ -35,6 +34,7 @@ def choices(path, stake, monkeypatch):
 def test_a_deep_pruner_serves_while_there_is_contact(stake, monkeypatch):
     chosen, full, pruned = choices(DEEP_PRUNER_NET, stake, monkeypatch)
     contact = in_contact(played_turns()[0])
+    assert (full != pruned)[~contact].any()
     assert (chosen == np.where(contact[:, None, None], pruned, full)).all()
 
 
