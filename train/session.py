@@ -106,11 +106,7 @@ def _saving_if_stopped(recorder: Recorder) -> Iterator[None]:
 
 
 def _plan(config: Config, model: Model) -> str:
-    shapes = [model.hidden]
-    for stage in config.stages:
-        if stage.grow_to:  # a skipped stage grows it too
-            shapes.append(list(map(max, shapes[-1], stage.grow_to)))
-    names = ["-".join(map(str, shape)) for shape in shapes]
+    names = ["-".join(map(str, shape)) for shape in config.shapes(model.hidden)]
     layers = " then ".join(dict.fromkeys(names))  # each once
     network = "your own module" if model.has_module else f"hidden layers {layers}"
     return f"{_length(config)}, {model.encoding.name} inputs, {network}"

@@ -35,10 +35,7 @@ def nearest_preset(config: Config, has_init: bool) -> NearestPreset:
 
 def _from_stage(config: Config, first: int) -> Config:
     """The stages from `first` on, with the network as the earlier ones have grown it."""
-    hidden = config.network.hidden
-    for stage in config.stages[:first]:
-        hidden = stage.grow_to or hidden
-    network = config.network.model_copy(update={"hidden": hidden})
+    network = config.network.model_copy(update={"hidden": config.shapes()[first]})
     return config.model_copy(update={"network": network, "stages": config.stages[first:]})
 
 

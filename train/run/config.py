@@ -224,6 +224,17 @@ class Config(ConfigSection):
             return None
         return TimeLimit(limits[0].setting, sum(limit.minutes for limit in limits))
 
+    def shapes(self, first: list[int] | None = None) -> list[list[int]]:
+        """The hidden layers' widths at the start, and then in each stage, even a skipped one.
+
+        `first` replaces the config's own widths, as a wider `--init` model does.
+        """
+        shapes = [first or self.network.hidden]
+        for stage in self.stages:
+            widths = shapes[-1]
+            shapes.append(list(map(max, widths, stage.grow_to or widths)))
+        return shapes
+
     def scaled(
         self, games: int | None, minutes: float | None, cpu_minutes: float | None = None
     ) -> Self:

@@ -128,11 +128,8 @@ def _why_unused(name: str, config: Config, parts: Mapping[str, Part]) -> str | N
 
 def _is_wide_enough(config: Config, stage: int) -> bool:
     """Whether a stage asks for widths that the network has had since an earlier one."""
-    asked = config.stages[stage].grow_to
-    widths = config.network.hidden
-    for earlier in config.stages[:stage]:
-        widths = list(map(max, widths, earlier.grow_to or widths))
-    return bool(asked) and list(map(max, widths, asked)) == widths
+    before, after = config.shapes()[stage : stage + 2]
+    return bool(config.stages[stage].grow_to) and after == before
 
 
 def fitted_to(config: Config, init: "Model", typed: Collection[str]) -> tuple[Config, list[str]]:
