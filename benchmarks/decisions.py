@@ -14,7 +14,7 @@ from bg.engine.dice import checked_seed, game_keys
 from bg.engine.moves import expand
 from bg.players.turns import Turns
 
-DECISIONS = (20_000, 1_500, 200)  # by depth
+DECISIONS = (20_000, 1_500, 200, 60)  # by depth
 
 
 def fresh_turns(count: int) -> Turns:

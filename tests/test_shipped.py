@@ -24,6 +24,18 @@ def test_the_shipped_network_knows_the_settled_openings(dice, text):
     assert str(bg.load_player(SHIPPED_NET).play(bg.Position.start(), dice)) == text
 
 
+@pytest.mark.parametrize("front", range(3, 14))
+def test_a_straggler_behind_a_full_prime_is_a_pass_wherever_the_prime_stands(front):
+    prime = [0] * 25
+    prime[front - 1 : front + 5] = [2] * 6
+    prime[front + 5] += 3
+    trapped = [5, 5, 4] + [0] * 20 + [1, 0]
+    position = bg.Position.from_checkers(prime, trapped)
+    net = bg.load_network(SHIPPED_NET)
+    assert net.equity([position])[0] == pytest.approx(0.86, abs=0.1)  # by rollouts
+    assert not net.cube_decision(position).takes
+
+
 def test_the_match_equity_table_has_the_known_values():
     before, after = CubeModel.load(SHIPPED_CUBE).match_table
     known = {(2, 1): 0.32, (3, 1): 0.25, (2, 3): 0.60, (2, 4): 0.67, (1, 1): 0.5}
