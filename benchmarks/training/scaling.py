@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
@@ -160,33 +160,52 @@ def models_by_stage(name: str) -> tuple[Config, dict[int, Model]]:
     return run.config, models
 
 
+class Projection(NamedTuple):
+    seconds: float
+    parts: collections.Counter[str]  # CPU-seconds, by kind of job
+
+
+def project(
+    config: Config, models: dict[int, Model], workers: int, rounds: int, gil: float
+) -> Projection:
+    seconds = 0.0
+    parts: collections.Counter[str] = collections.Counter()
+    for stage, model in models.items():
+        trace = Trace(workers, rounds)
+        train_from_half_way(config, stage, model, trace)
+        scale = config.stages[stage].games / trace.games
+        seconds += scale * trace.replayed(gil)
+        parts.update({name: scale * part for name, part in trace.parts().items()})
+    return Projection(seconds, parts)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name", help="a finished run, or a network for its recipe's last stage")
     parser.add_argument("--workers", type=int, nargs="+", default=[2, 8])
     parser.add_argument("--rounds", type=int, default=6, help="timed in each stage")
-    parser.add_argument("--serial", type=float, default=5, help="seconds of start-up and saving")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--serial", type=float, default=3, help="seconds of start-up and saving")
     parser.add_argument(
-        "--gil", type=float, default=0.07, help="as benchmarks.training.gil measures it"
+        "--gil", type=float, default=0.15, help="as benchmarks.training.gil measures it"
     )
     args = parser.parse_args()
     torch.set_num_threads(1)
     config, models = models_by_stage(args.name)
-    alone = None
-    for workers in (1, *args.workers):
-        seconds = args.serial
-        parts: collections.Counter[str] = collections.Counter()
-        for stage, model in models.items():
-            trace = Trace(workers, args.rounds)
-            train_from_half_way(config, stage, model, trace)
-            scale = config.stages[stage].games / trace.games
-            seconds += scale * trace.replayed(args.gil)
-            parts.update({name: scale * part for name, part in trace.parts().items()})
-        alone = alone or seconds
+    counts = (1, *args.workers)
+    # Each count gets a turn in every repeat, and keeps its fastest, since a host's speed drifts.
+    repeats = [
+        [project(config, models, workers, args.rounds, args.gil) for workers in counts]
+        for _ in range(args.repeats)
+    ]
+    fastest = [min(tries, key=lambda each: each.seconds) for tries in zip(*repeats, strict=True)]
+
+    alone = args.serial + fastest[0].seconds
+    for workers, projection in zip(counts, fastest, strict=True):
+        seconds = args.serial + projection.seconds
         print(
             f"{workers} workers: {seconds:.0f} s, {alone / seconds:.2f}x (projected). CPU-seconds:",
-            ", ".join(f"{name} {part:.0f}" for name, part in parts.most_common()),
-            flush=True,
+            ", ".join(f"{name} {part:.0f}" for name, part in projection.parts.most_common()),
         )
 
 
