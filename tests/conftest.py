@@ -8,7 +8,9 @@ import pytest
 from hypothesis import settings
 
 from bg.cli import main
+from bg.evaluation.cube.model import shipped_cube
 from tests import frozen
+from tests.helpers import SHIPPED_CUBE
 
 sys.modules["bg.models"] = frozen
 gc.set_threshold(100_000)  # numba and torch leave much for each collection to go through
@@ -22,6 +24,15 @@ def gammon_home(tmp_path, monkeypatch):
     """No test touches the user's own saved games."""
     monkeypatch.setenv("GAMMON_HOME", str(tmp_path / "gammon-home"))
     return tmp_path / "gammon-home"
+
+
+@pytest.fixture
+def same_cube_as_children(monkeypatch):
+    """A program that a test starts has the shipped cube model, and not the frozen one."""
+    monkeypatch.setattr("bg.evaluation.cube.model.shipped_cube_path", lambda: SHIPPED_CUBE)
+    shipped_cube.cache_clear()
+    yield
+    shipped_cube.cache_clear()
 
 
 @pytest.fixture(scope="session")

@@ -201,6 +201,7 @@ def test_a_pattern_is_expanded_for_shells_that_do_not(gammon, folder):
     assert status and not out and err.count("Skipped") == 2
 
 
+@pytest.mark.usefixtures("same_cube_as_children")
 def test_processes_give_the_same_review(gammon, folder, monkeypatch):
     args = "review", folder, "--network", FROZEN_NET, "--json"
     alone = gammon(*args, "--workers", 1).json

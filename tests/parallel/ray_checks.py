@@ -82,6 +82,7 @@ class TestLocalInstance:
         assert bg.play_match(*args, workers, judge=bad_judge) == on_threads
         assert workers.remote_cpu_seconds > 0
 
+    @pytest.mark.usefixtures("same_cube_as_children")
     def test_so_are_matches_to_a_score_and_their_games(self, workers):
         here = []
         there = []
