@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import bg
+from benchmarks.analysis.blind_spots import behind_a_prime
 from bg.evaluation.cube.model import CubeModel
 from tests.helpers import FROZEN_NET, SHIPPED_CUBE, SHIPPED_NET
 
@@ -26,11 +27,7 @@ def test_the_shipped_network_knows_the_settled_openings(dice, text):
 
 @pytest.mark.parametrize("front", range(3, 14))
 def test_a_straggler_behind_a_full_prime_is_a_pass_wherever_the_prime_stands(front):
-    prime = [0] * 25
-    prime[front - 1 : front + 5] = [2] * 6
-    prime[front + 5] += 3
-    trapped = [5, 5, 4] + [0] * 20 + [1, 0]
-    position = bg.Position.from_checkers(prime, trapped)
+    position = bg.Position.from_board(behind_a_prime(front, {1: 5, 2: 5, 3: 4}, stragglers=1))
     net = bg.load_network(SHIPPED_NET)
     assert net.equity([position])[0] == pytest.approx(0.86, abs=0.1)  # by rollouts
     assert not net.cube_decision(position).takes

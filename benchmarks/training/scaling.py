@@ -143,17 +143,12 @@ def train_from_half_way(
         train_stage(state, workers, workers, workers)
 
 
-def untimed(config: Config) -> Config:
-    """A timed stage starts with tiny rounds, to learn its pace, which are not its usual work."""
-    stages = [stage.with_length(stage.games) for stage in config.stages]
-    return config.model_copy(update={"stages": stages})
-
-
 def models_by_stage(name: str) -> tuple[Config, dict[int, Model]]:
+    """The config counts games, since a timed stage starts with tiny rounds to learn its pace."""
     if not Path(name).is_dir():
         model = load_network(name).model
         config = Config.model_validate(model.recipe["config"])
-        return untimed(config), {len(config.stages) - 1: model}
+        return config.scaled(config.games, None), {len(config.stages) - 1: model}
     run = Run(name)
     snapshots = [Model.load(path) for path in run.snapshots()]
     models = {}
@@ -163,7 +158,7 @@ def models_by_stage(name: str) -> tuple[Config, dict[int, Model]]:
             half_way = before + stage.games // 2
             models[number] = next(m for m in snapshots if m.recipe["games"] >= half_way)
         before += stage.games
-    return untimed(run.config), models
+    return run.config.scaled(run.config.games, None), models
 
 
 class Projection(NamedTuple):
