@@ -32,7 +32,7 @@ _RACE_ON = -3
 _START = -4
 _REVISIT = -5
 _OPENING = -6
-EXPLORE, DISTIL, KEEP = range(3)  # draws from a turn's stream
+EXPLORE, DISTIL, KEEP, STRAY, STRAY_PLAY = range(5)  # draws from a turn's stream
 
 
 class Trajectories(NamedTuple):

@@ -20,9 +20,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bg.compiled.jit import kernel
-from bg.engine.board import Boards, Indices
+from bg.engine.board import Boards, Indices, in_contact
 from bg.engine.checks import checked_boards, public_boards
 from bg.engine.dice import Rolls, uniform
+from bg.engine.moves import expand
 from bg.engine.rules import Rules
 from bg.errors import InputError
 from bg.evaluation.distinct import Distinct
@@ -33,7 +34,7 @@ from bg.evaluation.search import Lookahead
 from bg.nn.model import Model
 from bg.nn.own_code import failing_as
 from bg.train.run.config import Stage
-from bg.train.selfplay import KEEP, Trajectories, pruned_search
+from bg.train.selfplay import KEEP, STRAY, STRAY_PLAY, Trajectories, pruned_search
 
 
 class Examples(NamedTuple):
@@ -82,7 +83,7 @@ def _exact_examples(
     rules: Rules,
     progress: float,
 ) -> Examples:
-    """Each kept position, followed by the runners-up to the play that led to it."""
+    """Each kept position, then the runners-up to the play that led to it, and perhaps a stray."""
     boards = turns.boards
     replies = Filter(stage.replies, stage.within)
     chain = stage.chain + (stage.final_chain - stage.chain) * progress
@@ -90,25 +91,43 @@ def _exact_examples(
     kept = kept & unsolved
     needed = unsolved if chain else kept  # a chain also runs through positions that are not kept
 
+    close_turns, ranks = np.nonzero(turns.close & kept[:, None])
+    runners_up = turns.others[close_turns, ranks]
+    stray_turns, strays = _strays(turns, stage.strays * kept, rules)
+
     values = model.evaluator.evaluate(boards)
     backups = values.copy()
-    backups[needed] = exact_backups(model, boards[needed], rules, replies)
+    wanted = np.concatenate([boards[needed], runners_up, strays])
+    found = exact_backups(model, wanted, rules, replies)
+    ends = np.cumsum([needed.sum(), len(runners_up)])
+    backups[needed], runner_up_backups, stray_targets = np.split(found, ends)
     targets = chained_targets(backups, values, turns.continues * np.float32(chain))
-    made = Examples.unrelated(boards[kept], _as_chances(targets[kept], boards[kept]))
-    if not stage.runners_up:
-        return made
-
     # Runners-up get the TD errors of the play that was made, which cancel when they are compared.
-    turn, rank = np.nonzero(turns.close & kept[:, None])
-    runners_up = turns.others[turn, rank]
-    later_errors = (targets - backups)[turn]
-    runner_up_targets = exact_backups(model, runners_up, rules, replies) + later_errors
-    next_row = np.cumsum(kept)[turn]  # each goes in just after the play that was made
-    return Examples(
-        np.insert(made.boards, next_row, runners_up, axis=0),
-        np.insert(made.targets, next_row, _as_chances(runner_up_targets, runners_up), axis=0),
-        np.insert(made.compared, next_row, True),
-    )
+    runner_up_targets = runner_up_backups + (targets - backups)[close_turns]
+
+    boards = np.concatenate([boards[kept], runners_up, strays])
+    targets = np.concatenate([targets[kept], runner_up_targets, stray_targets])
+    compared = np.repeat([False, True, False], [kept.sum(), len(runners_up), len(strays)])
+    turn_of_row = np.concatenate([np.flatnonzero(kept), close_turns, stray_turns])
+    order = np.argsort(turn_of_row, kind="stable")
+    return Examples(boards[order], _as_chances(targets, boards)[order], compared[order])
+
+
+def _strays(
+    turns: Trajectories, chances: NDArray[np.floating], rules: Rules
+) -> tuple[Indices, Boards]:
+    """Some turns that threw a double, and the afterstate of a random play of each.
+
+    A double can leave a dozen blots. The pruner keeps such plays out of games and backups, so
+    nothing else checks the network's value of them. Yet in a match it judges every play.
+    """
+    is_double = turns.rolls[:, 0] == turns.rolls[:, 1]
+    rows = np.flatnonzero(is_double & (uniform(turns.keys, STRAY) < chances))
+    plays = expand(turns.boards[rows], turns.rolls[rows], rules)
+    places = uniform(turns.keys[rows], STRAY_PLAY) * np.diff(plays.offsets)
+    strays = plays.after[plays.offsets[:-1] + places.astype(np.int64)]
+    contact = in_contact(strays)
+    return rows[contact], strays[contact]
 
 
 def lambda_returns(estimates: Outcomes, lambdas: Floats) -> Outcomes:

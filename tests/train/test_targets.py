@@ -99,7 +99,9 @@ def test_the_chain_fades_over_the_stage_and_lambda_means_nothing_to_it():
     np.testing.assert_allclose(early.sum(axis=1), 1, atol=1e-5)
 
 
-@pytest.mark.parametrize("settings", [{}, {"kind": "exact", "chain": 0.5, "runners_up": 2}])
+@pytest.mark.parametrize(
+    "settings", [{}, {"kind": "exact", "chain": 0.5, "runners_up": 2, "strays": 0.5}]
+)
 def test_experience_does_not_depend_on_how_a_round_is_cut_up(settings):
     stage = Stage(explore=0.2, openings=0.5, races=0.5, varied=0.3, positions=0.5, **settings)
     model = frozen_model()
@@ -143,6 +145,34 @@ def test_plays_of_one_turn_differ_as_their_backups_do_whatever_the_chain(chain):
     td_errors = bg.STANDARD.equity(targets - backups)
     assert np.abs(np.diff(td_errors)[pairs]).mean() < 1e-4
     assert (np.abs(td_errors).mean() > 1e-3) == bool(chain)
+
+
+def test_strays_are_plays_of_doubles_that_self_play_would_never_make():
+    model = frozen_model()
+    stage = Stage(kind="exact", chain=0.8, races=0)
+    turns = self_play(model, stage, bg.STANDARD, 1, range(8))
+    alone = examples(stage, range(8))
+    boards, targets, compared = examples(stage.model_copy(update={"strays": 1}), range(8))
+    assert not compared.any()
+    assert {row.tobytes() for row in alone.targets} < {row.tobytes() for row in targets}
+
+    played = {board.tobytes() for board in turns.boards}
+    strays = [row for row, board in enumerate(boards) if board.tobytes() not in played]
+    assert len(strays) > 20 and in_contact(boards[strays]).all()
+    backups = exact_backups(model, boards[strays], bg.STANDARD, Filter(2, stage.within))
+    np.testing.assert_allclose(targets[strays], backups, atol=1e-5)
+
+    losses = []
+    for row in strays:  # each follows the position that it was played from
+        position = bg.Position.from_board(boards[row - 1])
+        (turn, *_) = np.flatnonzero((turns.boards == position.board).all(axis=(1, 2)))
+        die, other_die = turns.rolls[turn].tolist()
+        after = [play.after.board.tobytes() for play in position.legal_plays((die, die))]
+        assert die == other_die and boards[row].tobytes() in after
+        pair = np.array([boards[row], turns.best[turn]])
+        stray, best = -bg.STANDARD.equity(model.evaluator.evaluate(pair))
+        losses.append(best - stray)
+    assert np.mean(losses) > 0.1
 
 
 @pytest.mark.parametrize(

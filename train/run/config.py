@@ -17,7 +17,7 @@ MAX_REPLAY = 4_000_000
 SMALL_MISS = 0.02  # a comparison that is out by more costs in proportion, and not by the square
 SILENT = 1e-9  # added to the sum of a layer's activations, in case none fires
 
-_OF_EXACT_STAGES = ("replies", "chain", "final_chain", "runners_up", "comparison_loss")
+_OF_EXACT_STAGES = ("replies", "chain", "final_chain", "runners_up", "strays", "comparison_loss")
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Width = Annotated[int, Field(ge=1, le=MAX_WIDTH)]
@@ -95,6 +95,7 @@ class Stage(ConfigSection):
     chain: Share = 0.0
     final_chain: Share = 0.0
     runners_up: int = Field(default=0, ge=0, le=7)
+    strays: Share = 0.0
 
     # Learning
     optimiser: Literal["muon", "soap", "adam", "sgd"] = "muon"
@@ -158,6 +159,7 @@ class Stage(ConfigSection):
             return 1
         backups = 1 if self.chain or self.final_chain else self.positions
         backups += self.positions * self.runners_up / 3  # most turns have no close play
+        backups += self.positions * self.strays / 6  # one roll in six is a double
         return 1 + 7 * backups
 
     def unused(self, name: str) -> str | None:

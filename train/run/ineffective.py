@@ -22,7 +22,15 @@ _REPLACED = {
     "module": ("network.hidden", "network.activation", "grow_to", "sparsity"),
     "features": ("network.inputs",),
     "optimiser": ("optimiser", "weight_decay"),
-    "targets": ("kind", "lambda", "chain", "final_chain", "runners_up", "comparison_loss"),
+    "targets": (
+        "kind",
+        "lambda",
+        "chain",
+        "final_chain",
+        "runners_up",
+        "strays",
+        "comparison_loss",
+    ),
     "loss": ("equity_loss", "huber", "comparison_loss"),
 }
 _OF_THE_PRUNER = ("plays", "replies", "within", "lessons", "pruner_rate", "deep_pruner")

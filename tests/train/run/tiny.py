@@ -46,7 +46,7 @@ TINY = Config.model_validate(
 
 SHORT_EXACT = {"kind": "exact", "games": 64, "round": 16, "positions": 0.3, "grow_to": [144, 16]}
 SHARED = {"chain": 0.8, "optimiser": "soap", "shards": 5, "averaging": 0.5}
-SHARED |= {"revisits": 0.3, "runners_up": 2, "comparison_loss": 30, "huber": 0.1}
+SHARED |= {"revisits": 0.3, "runners_up": 2, "comparison_loss": 30, "huber": 0.1, "strays": 0.5}
 # Two rounds of sampled targets, and then four of exact ones.
 SHARDED = Config.model_validate(
     {
